@@ -1,0 +1,10 @@
+/* What a result depends on besides the code. */
+#ifndef MACHINE_H
+#define MACHINE_H
+
+#include <jansson.h>
+
+/* An object of strings: host, processor, kernel, huge pages, compiler, flags and libraries. */
+json_t *machine_describe(void);
+
+#endif

@@ -1,0 +1,45 @@
+/* A running worker. Failure sticks: once it has crashed, hung or outgrown its limit, every
+ * request returns false at once, so a pass can send several and look only at the end. */
+#ifndef PROCESS_H
+#define PROCESS_H
+
+#include "common/command.h"
+#include "worker/protocol.h"
+
+typedef struct {
+    double timeout_seconds; /* for any one request */
+    double memory_bytes;    /* resident */
+} Limits;
+
+Limits default_limits(void);
+
+typedef struct {
+    GPid pid; /* 0 once it has ended */
+    int requests, replies, log;
+    Limits limits;
+    Reply reply;   /* the latest */
+    char *failure; /* one line, or NULL */
+} Process;
+
+/* Starts it and waits until it is ready. Fixed addresses make its memory use repeatable. */
+typedef enum { RANDOM_ADDRESSES, FIXED_ADDRESSES } Addresses;
+Process *process_start(Words *command, Words *environment, Limits limits, Addresses addresses);
+void process_free(Process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
+
+bool process_send(Process *process, Request request);
+bool process_ask(Process *process, RequestKind kind, int64_t argument);
+/* Reads what follows a reply. */
+bool process_read(Process *process, void *message, size_t bytes);
+
+/* Ends it, as failed, if it has ever been over its memory limit. */
+bool process_check_memory(Process *process);
+
+/* The end of what it wrote to stderr. */
+char *process_log(const Process *process);
+
+/* The figure after `field` in /proc/PID/`file`, in bytes; NAN if it has ended. */
+double process_bytes(const Process *process, const char *file, const char *field);
+double process_page_faults(const Process *process);
+
+#endif

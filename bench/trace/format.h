@@ -1,0 +1,81 @@
+/* The trace format: docs/traces.md describes it. Sizes and order only, never a value. */
+#ifndef TRACE_FORMAT_H
+#define TRACE_FORMAT_H
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+#define TRACE_MAGIC "churntrace\n"
+enum { TRACE_VERSION = 1, TRACE_HEADER_BYTES = sizeof TRACE_MAGIC };
+
+/* The numbers are part of the format. */
+typedef enum {
+    EVENT_PYTHON = 0, /* first; size: the interpreter's minor version */
+    EVENT_TUPLE = 1,
+    EVENT_TUPLE_RESIZE = 2,
+    EVENT_TUPLE_DEATH = 3,
+    EVENT_LIST = 4,
+    EVENT_LIST_LENGTH = 5,
+    EVENT_LIST_DEATH = 6,
+    EVENT_LIST_OWNS = 7,
+    EVENT_BUFFER_SIZED = 8, /* asked for outright, at `size` slots */
+    EVENT_BUFFER_GROWN = 9, /* grown from nothing */
+    EVENT_BUFFER_RESIZE = 10,
+    EVENT_BUFFER_FREE = 11,
+    EVENT_COLLECTION = 12,
+    EVENT_SUBCLASSES = 13, /* size: how many instances were left out */
+    EVENT_CUT_SHORT = 14,  /* the program ended without running its exit handlers */
+    EVENT_END = 15,        /* last; size: the program's processor time in microseconds */
+} EventKind;
+
+/* Containers share one set of ids, and buffers have another. */
+typedef struct {
+    EventKind kind;
+    uint32_t container;
+    uint32_t buffer;
+    uint64_t size;
+} Event;
+
+typedef enum { UNUSED_ID, LIVE_TUPLE, LIVE_LIST, LIVE_BUFFER } Occupant;
+
+/* How an event involves an id. A birth's is not stored: it is the one most recently freed. */
+typedef struct {
+    Occupant occupant;
+    enum { ID_USED, ID_BORN, ID_DIES } fate;
+} Role;
+
+typedef struct {
+    Role container, buffer;
+    bool has_size;
+} EventShape;
+
+extern const EventShape event_shapes[EVENT_END + 1];
+
+/* The ids in use, as writer and reader both keep them. */
+typedef struct {
+    GByteArray *occupants;
+    GArray *freed;
+    uint32_t latest; /* stored ids are differences from this */
+} Ids;
+
+Ids ids_new(void);
+void ids_clear(Ids *ids);
+/* Applies a role, choosing the id for a birth. False if `*id` does not hold that occupant. */
+bool ids_apply(Ids *ids, Role role, uint32_t *id);
+
+/* A writer streams to a temporary file, and puts it in place only when it is whole. */
+typedef struct TraceWriter TraceWriter;
+TraceWriter *trace_writer_new(const char *path, GError **error);
+/* Fills in the id of a birth. Errors are kept for trace_writer_finish. */
+void trace_write(TraceWriter *writer, Event *event);
+bool trace_writer_finish(TraceWriter *writer, GError **error);
+void trace_writer_free(TraceWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
+
+/* Streams a trace's events, each with valid ids. Damage may show only at the end, so what was
+ * delivered counts for nothing unless this returns true. */
+typedef void (*EventHandler)(const Event *event, void *context);
+bool trace_read(const char *path, EventHandler handle, void *context, GError **error);
+
+#endif

@@ -1,0 +1,27 @@
+/* What a trace says about its program, whatever the policy. Memory follows the live objects. */
+#ifndef PROFILE_H
+#define PROFILE_H
+
+#include "trace/format.h"
+
+#include <jansson.h>
+
+typedef struct Profile Profile;
+
+Profile *profile_new(void);
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+void profile_add(Profile *profile, const Event *event);
+/* docs/traces.md lists the fields. */
+json_t *profile_to_json(const Profile *profile);
+
+/* The entry for `index` in an array that grows to fit, zeroed when new. */
+static inline void *array_entry(GArray *array, guint index)
+{
+    if (index >= array->len)
+        g_array_set_size(array, index + 1);
+    return array->data + (size_t)index * g_array_get_element_size(array);
+}
+
+#endif

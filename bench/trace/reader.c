@@ -1,0 +1,122 @@
+#include "trace/format.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <zstd.h>
+
+enum { BUFFER_BYTES = 1 << 17, MOST_EVENTS = 2000000000 };
+
+typedef struct {
+    FILE *file;
+    ZSTD_DCtx *decompressor;
+    ZSTD_inBuffer input;
+    size_t position, length;
+    bool frame_ended;
+    const char *problem; /* the first */
+    Ids containers, buffers;
+    uint8_t packed[BUFFER_BYTES];
+    uint8_t plain[BUFFER_BYTES];
+} Reader;
+
+static bool complain(Reader *reader, const char *problem)
+{
+    if (!reader->problem)
+        reader->problem = problem;
+    return false;
+}
+
+/* False at the end of the compressed frame, and on a problem. */
+static bool refill(Reader *reader)
+{
+    while (!reader->frame_ended && !reader->problem) {
+        if (reader->input.pos == reader->input.size)
+            reader->input = (ZSTD_inBuffer){reader->packed, fread(reader->packed, 1, BUFFER_BYTES, reader->file), 0};
+        ZSTD_outBuffer output = {reader->plain, BUFFER_BYTES, 0};
+        size_t wanted = ZSTD_decompressStream(reader->decompressor, &output, &reader->input);
+        if (ZSTD_isError(wanted))
+            return complain(reader, "is damaged: it fails its checksum or does not decompress");
+        reader->frame_ended = wanted == 0;
+        reader->position = 0;
+        if ((reader->length = output.pos))
+            return true;
+        if (wanted && reader->input.size == 0)
+            complain(reader, "is truncated");
+    }
+    return false;
+}
+
+static uint64_t get_number(Reader *reader)
+{
+    uint64_t number = 0;
+    for (int shift = 0; shift < 63 && (reader->position < reader->length || refill(reader)); shift += 7) {
+        uint8_t byte = reader->plain[reader->position++];
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+    return complain(reader, "is damaged: an event is unfinished");
+}
+
+static void get_id(Reader *reader, Ids *ids, Role role, uint32_t *id)
+{
+    if (!role.occupant)
+        return;
+    uint32_t folded = role.fate == ID_BORN ? 0 : (uint32_t)get_number(reader);
+    *id = folded % 2 ? ids->latest - folded / 2 - 1 : ids->latest + folded / 2;
+    if (!ids_apply(ids, role, id))
+        complain(reader, "is damaged: an event names an object that is not alive");
+}
+
+static void read_events(Reader *reader, EventHandler handle, void *context)
+{
+    Event event = {0};
+    for (int64_t count = 0; event.kind != EVENT_END; count++) {
+        uint64_t opening = get_number(reader);
+        event = (Event){.kind = opening & 15, .size = opening >> 4};
+        get_id(reader, &reader->containers, event_shapes[event.kind].container, &event.container);
+        get_id(reader, &reader->buffers, event_shapes[event.kind].buffer, &event.buffer);
+        bool is_empty_tuple = (event.kind == EVENT_TUPLE || event.kind == EVENT_TUPLE_RESIZE) && event.size == 0;
+        if ((count == 0) != (event.kind == EVENT_PYTHON) || is_empty_tuple)
+            complain(reader, "is damaged: an event makes no sense");
+        if (count > MOST_EVENTS)
+            complain(reader, "is over the limit of 2,000 million events");
+        if (reader->problem)
+            return;
+        handle(&event, context);
+    }
+    /* The checksum is verified with the frame's last bytes. */
+    if (reader->position < reader->length || refill(reader) || reader->input.pos < reader->input.size || fgetc(reader->file) != EOF)
+        complain(reader, "is damaged: something follows its end");
+}
+
+static void read_header(Reader *reader)
+{
+    unsigned char header[TRACE_HEADER_BYTES];
+    size_t length = fread(header, 1, sizeof header, reader->file);
+    if (length == 0 || memcmp(header, TRACE_MAGIC, MIN(length, sizeof header - 1)) != 0)
+        complain(reader, "is not a churnbench trace; make one with `churnbench record`");
+    else if (length < sizeof header)
+        complain(reader, "is truncated");
+    else if (header[length - 1] > TRACE_VERSION)
+        complain(reader, "has a newer format than this churnbench reads; upgrade");
+    else if (header[length - 1] == 0)
+        complain(reader, "is damaged: it has no format version");
+}
+
+bool trace_read(const char *path, EventHandler handle, void *context, GError **error)
+{
+    g_autofree Reader *reader = g_new0(Reader, 1);
+    if (!(reader->file = fopen(path, "re")))
+        return BAD_INPUT(error, "cannot read '%s': %s", path, g_strerror(errno));
+    reader->decompressor = ZSTD_createDCtx();
+    reader->containers = ids_new();
+    reader->buffers = ids_new();
+    read_header(reader);
+    if (!reader->problem)
+        read_events(reader, handle, context);
+    fclose(reader->file);
+    ZSTD_freeDCtx(reader->decompressor);
+    ids_clear(&reader->containers);
+    ids_clear(&reader->buffers);
+    return !reader->problem || BAD_INPUT(error, "'%s' %s", path, reader->problem);
+}

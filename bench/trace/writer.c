@@ -1,0 +1,109 @@
+#include "trace/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <zstd.h>
+
+enum { BUFFER_BYTES = 1 << 17, LONGEST_EVENT_BYTES = 32, COMPRESSION_LEVEL = 3 };
+
+struct TraceWriter {
+    char *path;
+    char *temporary;
+    FILE *file;
+    int problem; /* the first errno */
+    ZSTD_CCtx *compressor;
+    Ids containers, buffers;
+    size_t used;
+    uint8_t plain[BUFFER_BYTES];
+};
+
+TraceWriter *trace_writer_new(const char *path, GError **error)
+{
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    bool is_special = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    int descriptor = is_special ? -1 : g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        (void)BAD_INPUT(error, "cannot write '%s': %s", path, is_special ? "it is not a regular file" : g_strerror(errno));
+        return NULL;
+    }
+    TraceWriter *writer = g_new0(TraceWriter, 1);
+    writer->path = g_strdup(path);
+    writer->temporary = g_steal_pointer(&temporary);
+    writer->file = fdopen(descriptor, "w");
+    writer->compressor = ZSTD_createCCtx();
+    writer->containers = ids_new();
+    writer->buffers = ids_new();
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
+    fprintf(writer->file, TRACE_MAGIC "%c", TRACE_VERSION);
+    return writer;
+}
+
+static void keep_errno(TraceWriter *writer, bool succeeded)
+{
+    if (!succeeded && !writer->problem)
+        writer->problem = errno;
+}
+
+static void compress(TraceWriter *writer, ZSTD_EndDirective directive)
+{
+    uint8_t packed[BUFFER_BYTES];
+    ZSTD_inBuffer input = {writer->plain, writer->used, 0};
+    size_t unflushed = 0;
+    do {
+        ZSTD_outBuffer output = {packed, sizeof packed, 0};
+        unflushed = ZSTD_compressStream2(writer->compressor, &output, &input, directive);
+        keep_errno(writer, !ZSTD_isError(unflushed) && fwrite(packed, 1, output.pos, writer->file) == output.pos);
+    } while (!writer->problem && (input.pos < input.size || (directive == ZSTD_e_end && unflushed)));
+    writer->used = 0;
+}
+
+static void put_number(TraceWriter *writer, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        writer->plain[writer->used++] = (uint8_t)(number | 0x80);
+    writer->plain[writer->used++] = (uint8_t)number;
+}
+
+static void put_id(TraceWriter *writer, Ids *ids, Role role, uint32_t *id)
+{
+    if (!role.occupant)
+        return;
+    int64_t step = (int64_t)*id - ids->latest;
+    if (role.fate != ID_BORN)
+        put_number(writer, (uint64_t)(step < 0 ? -2 * step - 1 : 2 * step));
+    if (!ids_apply(ids, role, id))
+        writer->problem = EOVERFLOW;
+}
+
+void trace_write(TraceWriter *writer, Event *event)
+{
+    if (writer->used > BUFFER_BYTES - LONGEST_EVENT_BYTES)
+        compress(writer, ZSTD_e_continue);
+    const EventShape *shape = &event_shapes[event->kind];
+    put_number(writer, event->kind | (shape->has_size ? event->size << 4 : 0));
+    put_id(writer, &writer->containers, shape->container, &event->container);
+    put_id(writer, &writer->buffers, shape->buffer, &event->buffer);
+}
+
+bool trace_writer_finish(TraceWriter *writer, GError **error)
+{
+    compress(writer, ZSTD_e_end);
+    keep_errno(writer, fclose(g_steal_pointer(&writer->file)) == 0);
+    keep_errno(writer, writer->problem || g_rename(writer->temporary, writer->path) == 0);
+    return !writer->problem || BROKEN(error, "cannot write '%s': %s", writer->path, g_strerror(writer->problem));
+}
+
+void trace_writer_free(TraceWriter *writer)
+{
+    if (writer->file)
+        fclose(writer->file);
+    g_unlink(writer->temporary);
+    g_free(writer->temporary);
+    g_free(writer->path);
+    ZSTD_freeCCtx(writer->compressor);
+    ids_clear(&writer->containers);
+    ids_clear(&writer->buffers);
+    g_free(writer);
+}

@@ -1,0 +1,79 @@
+/* Which library serves malloc? Linkers drop libraries, loaders ignore them and other mallocs
+ * win, all without a word. So the worker asks the loader where malloc is, and then asks a
+ * known allocator whether it recognises a fresh block. */
+#include "core.h"
+#include "worker/worker.h"
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Null unless that allocator is linked in. */
+CORE_OPTIONAL int mallctl(const char *name, void *old, size_t *size, void *new, size_t new_size);
+CORE_OPTIONAL bool mi_is_in_heap_region(const void *block);
+CORE_OPTIONAL int mi_version(void);
+CORE_OPTIONAL int MallocExtension_GetOwnership(const void *block);
+CORE_OPTIONAL const char *tc_version(int *major, int *minor, const char **patch);
+
+enum { TCMALLOC_OWNED = 1 };
+
+static uint64_t jemalloc_allocated_bytes(void)
+{
+    uint64_t bytes = 0;
+    if (mallctl)
+        mallctl("thread.allocated", &bytes, &(size_t){sizeof bytes}, NULL, 0);
+    return bytes;
+}
+
+/* Returns whether the allocator that `library` names, if it is a known one, owns new blocks. */
+static bool probe(const char *library, char *name, size_t size)
+{
+    uint64_t before = jemalloc_allocated_bytes();
+    void *block = calloc(1, 1);
+    bool owned = true;
+    if (strcmp(library, "libjemalloc") == 0) {
+        const char *version = "";
+        mallctl("version", &version, &(size_t){sizeof version}, NULL, 0);
+        snprintf(name, size, "jemalloc %.*s", (int)strcspn(version, "-"), version);
+        owned = jemalloc_allocated_bytes() > before;
+    } else if (strcmp(library, "libmimalloc") == 0) {
+        snprintf(name, size, "mimalloc %d", mi_version());
+        owned = mi_is_in_heap_region(block);
+    } else if (strcmp(library, "libtcmalloc") == 0) {
+        snprintf(name, size, "tcmalloc (%s)", tc_version(NULL, NULL, NULL));
+        owned = MallocExtension_GetOwnership(block) == TCMALLOC_OWNED;
+    } else if (strcmp(library, "libc.so") == 0) {
+        snprintf(name, size, "glibc %s", gnu_get_libc_version());
+    } else {
+        snprintf(name, size, "%s", basename(library));
+    }
+    free(block);
+    return owned;
+}
+
+static void prove_allocator(const char *library, ReadyReply *ready)
+{
+    Dl_info server = {.dli_fname = "an unknown library"};
+    dladdr(dlsym(RTLD_DEFAULT, "malloc"), &server);
+    bool located = library[0] == '/' ? strcmp(server.dli_fname, library) == 0
+                                     : !strncmp(basename(server.dli_fname), library, strlen(library));
+    if (!located || !probe(library, ready->allocator, sizeof ready->allocator)) {
+        fprintf(stderr, "%s does not serve malloc: %s does\n", basename(library),
+                basename(server.dli_fname));
+        exit(EXIT_FAILURE);
+    }
+}
+
+Reply worker_start(const char *library)
+{
+    Reply reply = {0};
+    if (*library) /* empty under a sanitizer, which brings its own malloc */
+        prove_allocator(library, &reply.ready);
+    if (core_start() != CORE_OK) {
+        fputs("the core did not start\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return reply;
+}

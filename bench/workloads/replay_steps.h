@@ -1,0 +1,32 @@
+/* A trace once the driver has decoded it: a header, then steps that are valid in order and
+ * leave nothing alive. Workers map the file. It lasts for one run, so it has no version. */
+#ifndef REPLAY_STEPS_H
+#define REPLAY_STEPS_H
+
+#include <stdint.h>
+
+typedef enum {
+    STEP_TUPLE,        /* make one of `count` items */
+    STEP_TUPLE_RESIZE, /* to `count` items */
+    STEP_LIST,         /* make one of `count` items */
+    STEP_APPEND,       /* `count` items, one at a time */
+    STEP_EXTEND,       /* by `count` items at once */
+    STEP_TRUNCATE,     /* to `count` items */
+    STEP_DROP,
+    STEP_COLLECT, /* a full collection: empty the free lists */
+} StepKind;
+
+enum { STEP_COUNT_LIMIT = 1 << 28 };
+
+typedef struct {
+    uint32_t place;
+    uint32_t kind : 4;
+    uint32_t count : 28;
+} ReplayStep;
+
+typedef struct {
+    int64_t steps;
+    int64_t places;
+} ReplayHeader;
+
+#endif

@@ -1,0 +1,144 @@
+#include "workloads/stage.h"
+
+#include "workloads/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define WORKLOAD(symbol, ...) extern const Workload symbol;
+#include "workloads/catalog.def"
+#undef WORKLOAD
+
+const CatalogEntry catalog[] = {
+#define WORKLOAD(symbol, name, about, ...) {name, &(symbol), {__VA_ARGS__}},
+#include "workloads/catalog.def"
+#undef WORKLOAD
+    {0}};
+
+/* Above CPython's cache of small integers, which are shared and, from 3.12, immortal. */
+enum { FIRST_ITEM_VALUE = 1000 };
+
+typedef struct Scratch {
+    struct Scratch *previous;
+    size_t bytes;
+} Scratch;
+
+Object **held;
+Object *item_pool[ITEM_COUNT];
+
+static const Workload *staged;
+static int64_t held_count;
+static uint64_t random_state;
+static Scratch *newest_scratch;
+
+void workload_fail(CoreStatus status)
+{
+    if (status == CORE_NO_MEMORY)
+        fputs("out of memory\n", stderr);
+    else
+        fprintf(stderr, "the core refused a valid operation with status %d\n", (int)status);
+    exit(EXIT_FAILURE);
+}
+
+void *scratch(int64_t count, size_t bytes_each)
+{
+    size_t bytes = sizeof(Scratch) + (size_t)count * bytes_each;
+    Scratch *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (block == MAP_FAILED)
+        workload_fail(CORE_NO_MEMORY);
+    *block = (Scratch){newest_scratch, bytes};
+    newest_scratch = block;
+    return block + 1;
+}
+
+int64_t stage_scratch_bytes(void)
+{
+    size_t bytes = 0;
+    for (const Scratch *block = newest_scratch; block; block = block->previous)
+        bytes += block->bytes;
+    return (int64_t)bytes;
+}
+
+void stage_free_scratch(void)
+{
+    while (newest_scratch) {
+        Scratch *block = newest_scratch;
+        newest_scratch = block->previous;
+        munmap(block, block->bytes);
+    }
+}
+
+uint32_t draw(int64_t limit)
+{
+    return random_below(&random_state, limit);
+}
+
+uint32_t draw_from(const Band *bands)
+{
+    for (uint32_t percent = draw(100); percent >= bands->percent; bands++)
+        percent -= bands->percent;
+    return bands->low + draw(bands->high - bands->low + 1);
+}
+
+WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings, uint64_t seed)
+{
+    for (int i = 0; i < ITEM_COUNT; i++)
+        if (!item_pool[i])
+            item_pool[i] = made(int_new(FIRST_ITEM_VALUE + i));
+    staged = workload;
+    random_state = scramble(seed);
+    WorkloadShape shape = workload->set_up(settings);
+    held_count = shape.held;
+    held = scratch(held_count, sizeof(Object *));
+    return shape;
+}
+
+void stage_populate(void)
+{
+    if (staged->populate)
+        staged->populate();
+}
+
+static void fold(Census *census, int64_t value)
+{
+    census->checksum = census->checksum * 0x100000001b3 + (uint64_t)value + 1;
+}
+
+static void survey(Census *census, const Object *object, bool every_item)
+{
+    ObjectKind kind = object ? object_kind(object) : KIND_STRING;
+    fold(census, kind);
+    if (kind == KIND_INT) {
+        fold(census, int_value(object));
+    } else if (kind != KIND_STRING) {
+        ptrdiff_t size = kind == KIND_TUPLE ? tuple_size(object) : list_size(object);
+        fold(census, size);
+        for (ptrdiff_t i = 0; i < size && (every_item || kind == KIND_TUPLE); i++)
+            survey(census, made(kind == KIND_TUPLE ? tuple_get(object, i) : list_get(object, i)), every_item);
+        if (kind == KIND_LIST && list_capacity) {
+            census->used_slots += size;
+            census->allocated_slots += list_capacity(object);
+        }
+    }
+}
+
+Census stage_census(bool every_item)
+{
+    Census census = {0};
+    for (int64_t i = 0; i < held_count; i++)
+        survey(&census, held[i], every_item);
+    for (int i = 0; i < ITEM_COUNT; i++)
+        fold(&census, object_references(item_pool[i]));
+    return census;
+}
+
+void stage_drop(void)
+{
+    for (int64_t i = 0; i < held_count; i++) {
+        if (held[i])
+            object_release(held[i]);
+        held[i] = NULL;
+    }
+}

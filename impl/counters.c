@@ -1,0 +1,3 @@
+#include "core.h"
+
+CoreCounters core_counters;

@@ -1,0 +1,16 @@
+/* Event counts, after CPython's COUNT_ALLOCS. In the timed build COUNT compiles to nothing. */
+#ifndef COUNTERS_H
+#define COUNTERS_H
+
+#include "core.h"
+#include "policy.h"
+
+#define COUNT(counter, amount)                                                                     \
+    (POLICY_COUNTING ? (void)(core_counters.counter += (int64_t)(amount)) : (void)0)
+
+static inline ptrdiff_t length_bin(ptrdiff_t length)
+{
+    return length < COUNTED_LENGTHS ? length : COUNTED_LENGTHS - 1;
+}
+
+#endif

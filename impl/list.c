@@ -1,0 +1,285 @@
+/* Lists: a header of fixed size, and a buffer that holds more slots than items so that most
+ * appends allocate nothing. growth.h says how many more. Dead headers are kept for reuse, as
+ * they are all alike; buffers are not. */
+#include "list.h"
+
+#include "alloc/memory.h"
+#include "growth.h"
+
+#include <string.h>
+
+enum { STACK_SLICE_ITEMS = 8 };
+
+static Object *list_free_list[POLICY_LISTFREELIST + 1];
+static int list_free_count;
+
+static void list_destroy(Object *object);
+static const Type list_type = {KIND_LIST, list_destroy};
+
+/* A buffer of no slots is still a block. */
+static size_t buffer_bytes(ptrdiff_t slots)
+{
+    return slots > 0 ? (size_t)slots * sizeof(Object *) : 1;
+}
+
+static bool set_capacity(List *list, ptrdiff_t capacity)
+{
+    Object **items = memory_resize(FOR_BUFFER, list->items, buffer_bytes(list->allocated),
+                                   buffer_bytes(capacity));
+    if (UNLIKELY(!items))
+        return false;
+    if (POLICY_ROUNDUP)
+        capacity = (ptrdiff_t)(memory_usable_bytes(FOR_BUFFER, items) / sizeof(Object *));
+    list->items = items;
+    list->allocated = capacity;
+    return true;
+}
+
+static GrowthRequest request(const List *list, ptrdiff_t needed)
+{
+    return (GrowthRequest){list->head.size, at_least(0, list->allocated), needed,
+                           POLICY_GROWTH_FACTOR};
+}
+
+OUT_OF_LINE static CoreStatus grow(List *list, ptrdiff_t needed)
+{
+    if (needed > CORE_MAX_SIZE)
+        return CORE_TOO_LARGE;
+    ptrdiff_t capacity = needed <= POLICY_FIRST
+                             ? POLICY_FIRST
+                             : growth_next_capacity(POLICY_GROWTH, request(list, needed));
+    return set_capacity(list, capacity) ? CORE_OK : CORE_NO_MEMORY;
+}
+
+static CoreStatus make_room(List *list, ptrdiff_t needed)
+{
+    return UNLIKELY(needed > list->allocated) ? grow(list, needed) : CORE_OK;
+}
+
+/* If the allocator refuses, the list just keeps its larger buffer. */
+OUT_OF_LINE static void shrink(List *list, ptrdiff_t size)
+{
+    ptrdiff_t capacity = size ? growth_shrunk_capacity(POLICY_GROWTH, request(list, size)) : 0;
+    if (size && capacity < POLICY_FIRST)
+        capacity = POLICY_FIRST < list->allocated ? POLICY_FIRST : list->allocated;
+    /* CPython asks the allocator even when the capacity comes out the same. */
+    bool always_asks = !POLICY_FIRST && (POLICY_GROWTH == GROWTH_PY27 || POLICY_GROWTH == GROWTH_PY39);
+    if (always_asks || capacity != list->allocated)
+        set_capacity(list, capacity);
+}
+
+static void cut_to(List *list, ptrdiff_t size)
+{
+    if (POLICY_SHRINK && UNLIKELY(size < list->allocated / at_least(1, POLICY_SHRINK)) &&
+        list->allocated > POLICY_SHRINK_ABOVE)
+        shrink(list, size);
+    list->head.size = size;
+}
+
+/* Slides everything from `from` to the end of the list over to `to`. */
+static void move_tail(List *list, ptrdiff_t from, ptrdiff_t to)
+{
+    size_t bytes = (size_t)(list->head.size - from) * sizeof(Object *);
+    if (bytes)
+        memmove(list->items + to, list->items + from, bytes);
+    COUNT(bytes_moved, bytes);
+}
+
+static Object *header_obtain(void)
+{
+    if (POLICY_FREELIST && list_free_count > 0) {
+        COUNT(list_hits, 1);
+        Object *header = list_free_list[--list_free_count];
+        object_revive(header);
+        return header;
+    }
+    COUNT(list_misses, 1);
+    return container_allocate(&list_type, sizeof(List));
+}
+
+static void header_discard(Object *header)
+{
+    if (POLICY_FREELIST && list_free_count < POLICY_LISTFREELIST)
+        list_free_list[list_free_count++] = header;
+    else
+        container_free(header, sizeof(List));
+}
+
+void list_clear_free_list(void)
+{
+    while (list_free_count > 0)
+        container_free(list_free_list[--list_free_count], sizeof(List));
+}
+
+Result list_new(ptrdiff_t size)
+{
+    if (UNLIKELY(check_size(size)))
+        return failure(check_size(size));
+    List *list = as_list(header_obtain());
+    if (UNLIKELY(!list))
+        return failure(CORE_NO_MEMORY);
+    list->head.size = size;
+    list->items = NULL;
+    list->allocated = 0;
+    if (size > 0) {
+        if (!set_capacity(list, size)) {
+            header_discard(&list->head);
+            return failure(CORE_NO_MEMORY);
+        }
+        memset(list->items, 0, buffer_bytes(size));
+    }
+    container_track(&list->head);
+    return success(&list->head);
+}
+
+void list_clear(Object *object)
+{
+    List *list = as_list(object);
+    List old = *list;
+    if (!old.items)
+        return;
+    list->items = NULL;
+    list->head.size = list->allocated = 0;
+    release_all(old.items, old.head.size);
+    memory_free(FOR_BUFFER, old.items, buffer_bytes(old.allocated));
+}
+
+static void list_destroy(Object *object)
+{
+    container_untrack(object);
+    if (!destruction_begin(object))
+        return;
+    list_clear(object);
+    header_discard(object);
+    destruction_end();
+}
+
+ptrdiff_t list_size(const Object *list)
+{
+    return list->size;
+}
+
+ptrdiff_t list_capacity(const Object *list)
+{
+    return as_list(list)->allocated;
+}
+
+Result list_get(const Object *list, ptrdiff_t index)
+{
+    return in_range(index, list->size) ? success(as_list(list)->items[index])
+                                       : failure(CORE_BAD_INDEX);
+}
+
+CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
+{
+    if (!in_range(index, list->size))
+        return CORE_BAD_INDEX;
+    Object *old = as_list(list)->items[index];
+    retain(item);
+    as_list(list)->items[index] = item;
+    release(old);
+    return CORE_OK;
+}
+
+CoreStatus list_append(Object *object, Object *item)
+{
+    List *list = as_list(object);
+    ptrdiff_t size = object->size;
+    CoreStatus status = make_room(list, size + 1);
+    if (status)
+        return status;
+    retain(item);
+    list->items[size] = item;
+    object->size = size + 1;
+    return CORE_OK;
+}
+
+CoreStatus list_insert(Object *object, ptrdiff_t index, Object *item)
+{
+    List *list = as_list(object);
+    CoreStatus status = make_room(list, object->size + 1);
+    if (status)
+        return status;
+    index = insertion_point(index, object->size);
+    move_tail(list, index, index + 1);
+    retain(item);
+    list->items[index] = item;
+    object->size++;
+    return CORE_OK;
+}
+
+CoreStatus list_extend(Object *object, Object *other)
+{
+    List *list = as_list(object);
+    ptrdiff_t size = object->size;
+    ptrdiff_t added = other->size;
+    if (added == 0)
+        return CORE_OK;
+    /* From 3.10 a list with no buffer gets no headroom, only the odd slot that a 16-byte
+     * size class would waste. */
+    if (POLICY_EXTEND_PRESIZES && !list->items && added > POLICY_FIRST &&
+        !set_capacity(list, round_up(added, 2)))
+        return CORE_NO_MEMORY;
+    CoreStatus status = make_room(list, size + added);
+    if (status)
+        return status;
+    Object **source = as_list(other)->items; /* only now: `other` may be this list, just moved */
+    for (ptrdiff_t i = 0; i < added; i++) {
+        retain(source[i]);
+        list->items[size + i] = source[i];
+    }
+    object->size = size + added;
+    return CORE_OK;
+}
+
+CoreStatus list_delete_slice(Object *object, ptrdiff_t low, ptrdiff_t high)
+{
+    List *list = as_list(object);
+    low = clamp(low, 0, object->size);
+    ptrdiff_t count = clamp(high, low, object->size) - low;
+    if (count == object->size) {
+        list_clear(object);
+        return CORE_OK;
+    }
+    if (count == 0)
+        return CORE_OK;
+
+    /* In CPython a dying item can run code that looks at the list, so the items are set
+     * aside and released once the list is whole again. */
+    Object *on_stack[STACK_SLICE_ITEMS];
+    Object **removed =
+        count > STACK_SLICE_ITEMS ? memory_allocate(FOR_OBJECT, buffer_bytes(count)) : on_stack;
+    if (!removed)
+        return CORE_NO_MEMORY;
+    memcpy(removed, list->items + low, buffer_bytes(count));
+    move_tail(list, low + count, low);
+    cut_to(list, object->size - count);
+    release_all(removed, count);
+    if (removed != on_stack)
+        memory_free(FOR_OBJECT, removed, buffer_bytes(count));
+    return CORE_OK;
+}
+
+Result list_pop(Object *object, ptrdiff_t index)
+{
+    List *list = as_list(object);
+    if (!in_range(index, object->size))
+        return failure(CORE_BAD_INDEX);
+    Object *item = list->items[index];
+    if (POLICY_LAST_POP_FREES && POLICY_SHRINK && object->size == 1) {
+        retain(item);
+        list_clear(object);
+    } else {
+        move_tail(list, index + 1, index);
+        cut_to(list, object->size - 1);
+    }
+    return success(item);
+}
+
+CoreStatus list_remove(Object *list, Object *item)
+{
+    for (ptrdiff_t i = 0; i < list->size; i++)
+        if (items_equal(as_list(list)->items[i], item))
+            return list_delete_slice(list, i, i + 1);
+    return CORE_NOT_FOUND;
+}

@@ -1,0 +1,183 @@
+/* The real interpreter, driven as a careful extension module would: macros where there are
+ * any, the collector off, and no look-up by name after the start. An Object is a PyObject. */
+#include <Python.h>
+
+#include "policy.h"
+#include "result.h"
+
+#include <stdlib.h>
+
+#define PY(object) ((PyObject *)(object))
+
+/* The C API has no function for these, so the methods' own are called directly. */
+typedef PyObject *(*FastMethod)(PyObject *self, PyObject *const *arguments, Py_ssize_t count);
+static FastMethod pop_method;
+static PyCFunction extend_method;
+static PyCFunction remove_method;
+static PyObject *gc_freeze;
+static PyObject *gc_collect;
+
+static PyCFunction list_method(const char *name)
+{
+    const PyMethodDef *method = PyList_Type.tp_methods;
+    while (strcmp(method->ml_name, name) != 0)
+        method++;
+    return method->ml_meth;
+}
+
+OUT_OF_LINE static CoreStatus raised(void)
+{
+    CoreStatus status = PyErr_ExceptionMatches(PyExc_ValueError) ? CORE_NOT_FOUND : CORE_NO_MEMORY;
+    PyErr_Clear();
+    return status;
+}
+
+static Result from_object(PyObject *object)
+{
+    return UNLIKELY(!object) ? failure(raised()) : success((Object *)object);
+}
+
+static CoreStatus from_code(int code)
+{
+    return UNLIKELY(code < 0) ? raised() : CORE_OK;
+}
+
+static CoreStatus from_none(PyObject *none)
+{
+    Py_XDECREF(none);
+    return from_object(none).status;
+}
+
+/* Only the interpreter's first phase: it needs no standard library, and starts sooner. */
+CoreStatus core_start(void)
+{
+    PyPreConfig early;
+    PyPreConfig_InitIsolatedConfig(&early);
+    early.allocator = POLICY_POOL ? PYMEM_ALLOCATOR_PYMALLOC : PYMEM_ALLOCATOR_MALLOC;
+    PyConfig config;
+    PyConfig_InitIsolatedConfig(&config);
+    config._init_main = 0;
+    if (PyStatus_Exception(Py_PreInitialize(&early)) || PyStatus_Exception(Py_InitializeFromConfig(&config)))
+        return CORE_NO_MEMORY;
+    pop_method = (FastMethod)(void (*)(void))list_method("pop");
+    extend_method = list_method("extend");
+    remove_method = list_method("remove");
+    PyObject *gc = PyImport_ImportModule("gc");
+    if (!gc || !(gc_freeze = PyObject_GetAttrString(gc, "freeze")) || !(gc_collect = PyObject_GetAttrString(gc, "collect")))
+        return raised();
+    return from_none(PyObject_CallMethod(gc, "disable", NULL));
+}
+
+/* Only a full collection empties the real free lists. Freezing first leaves it nothing to scan. */
+void core_clear_free_lists(void)
+{
+    from_none(PyObject_CallObject(gc_freeze, NULL));
+    from_none(PyObject_CallObject(gc_collect, NULL));
+}
+
+void object_retain(Object *object) { Py_INCREF(PY(object)); }
+void object_release(Object *object) { Py_DECREF(PY(object)); }
+ptrdiff_t object_references(const Object *object) { return Py_REFCNT(PY(object)); }
+
+ObjectKind object_kind(const Object *object)
+{
+    if (PyTuple_CheckExact(PY(object)))
+        return KIND_TUPLE;
+    if (PyList_CheckExact(PY(object)))
+        return KIND_LIST;
+    return PyLong_CheckExact(PY(object)) ? KIND_INT : KIND_STRING;
+}
+
+Result int_new(int64_t value) { return from_object(PyLong_FromLongLong(value)); }
+int64_t int_value(const Object *integer) { return PyLong_AsLongLong(PY(integer)); }
+Result string_new(const char *text) { return from_object(PyUnicode_FromString(text)); }
+const char *string_text(const Object *string) { return PyUnicode_AsUTF8(PY(string)); }
+
+Result tuple_new(ptrdiff_t size)
+{
+    return UNLIKELY(check_size(size)) ? failure(check_size(size)) : from_object(PyTuple_New(size));
+}
+
+Result tuple_resize(Object *tuple, ptrdiff_t size)
+{
+    PyObject *resized = PY(tuple);
+    if (_PyTuple_Resize(&resized, size) < 0)
+        abort(); /* it has freed the tuple, which core.h does not allow */
+    return success((Object *)resized);
+}
+
+ptrdiff_t tuple_size(const Object *tuple) { return PyTuple_GET_SIZE(PY(tuple)); }
+
+Result tuple_get(const Object *tuple, ptrdiff_t index)
+{
+    return in_range(index, tuple_size(tuple)) ? success((Object *)PyTuple_GET_ITEM(PY(tuple), index)) : failure(CORE_BAD_INDEX);
+}
+
+void tuple_set(Object *tuple, ptrdiff_t index, Object *item)
+{
+    Py_INCREF(PY(item));
+    PyTuple_SET_ITEM(PY(tuple), index, PY(item));
+}
+
+Result list_new(ptrdiff_t size)
+{
+    return UNLIKELY(check_size(size)) ? failure(check_size(size)) : from_object(PyList_New(size));
+}
+
+ptrdiff_t list_size(const Object *list) { return PyList_GET_SIZE(PY(list)); }
+ptrdiff_t list_capacity(const Object *list) { return ((const PyListObject *)list)->allocated; }
+
+Result list_get(const Object *list, ptrdiff_t index)
+{
+    return in_range(index, list_size(list)) ? success((Object *)PyList_GET_ITEM(PY(list), index)) : failure(CORE_BAD_INDEX);
+}
+
+CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
+{
+    Result old = list_get(list, index);
+    if (old.status == CORE_OK) {
+        Py_INCREF(PY(item));
+        PyList_SET_ITEM(PY(list), index, PY(item));
+        Py_XDECREF(PY(old.object));
+    }
+    return old.status;
+}
+
+/* With a slot to spare, the interpreter's own appends skip the call as well. */
+CoreStatus list_append(Object *list, Object *item)
+{
+    ptrdiff_t size = list_size(list);
+    if (UNLIKELY(size >= ((PyListObject *)list)->allocated))
+        return from_code(PyList_Append(PY(list), PY(item)));
+    Py_INCREF(PY(item));
+    PyList_SET_ITEM(PY(list), size, PY(item));
+    ((PyVarObject *)list)->ob_size = size + 1;
+    return CORE_OK;
+}
+
+CoreStatus list_insert(Object *list, ptrdiff_t index, Object *item)
+{
+    return from_code(PyList_Insert(PY(list), index, PY(item)));
+}
+
+Result list_pop(Object *list, ptrdiff_t index)
+{
+    if (UNLIKELY(!in_range(index, list_size(list))))
+        return failure(CORE_BAD_INDEX);
+    if (index == list_size(list) - 1)
+        return from_object(pop_method(PY(list), NULL, 0));
+    PyObject *boxed = PyLong_FromSsize_t(index);
+    PyObject *item = boxed ? pop_method(PY(list), &boxed, 1) : NULL;
+    Py_XDECREF(boxed);
+    return from_object(item);
+}
+
+CoreStatus list_remove(Object *list, Object *item) { return from_none(remove_method(PY(list), PY(item))); }
+CoreStatus list_extend(Object *list, Object *other) { return from_none(extend_method(PY(list), PY(other))); }
+
+CoreStatus list_delete_slice(Object *list, ptrdiff_t low, ptrdiff_t high)
+{
+    return from_code(PyList_SetSlice(PY(list), low, high, NULL));
+}
+
+void list_clear(Object *list) { PyList_Type.tp_clear(PY(list)); }

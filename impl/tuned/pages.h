@@ -1,0 +1,22 @@
+/* The pages under the slabs: who has which, and when the system gets them back. */
+#ifndef TUNED_PAGES_H
+#define TUNED_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Reserves the address space and returns its start, or NULL. */
+char *pages_start(void);
+
+/* The lowest run of `count` free pages, or NULL. Their contents are arbitrary. */
+char *pages_take(size_t count);
+/* Takes these very pages, if all of them are free. */
+bool pages_take_at(char *start, size_t count);
+void pages_give(char *start, size_t count);
+
+/* Whether a page is among the first few, which are never returned to the system. */
+bool page_is_home(const char *page);
+/* The first taken page from `page` on, or NULL. NULL starts at the beginning. */
+char *pages_next_taken(const char *page);
+
+#endif
