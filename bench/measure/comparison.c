@@ -79,6 +79,7 @@ static Side *enter_sides(Comparison *comparison, GPtrArray *lineup)
     for (guint i = 0; i < lineup->len; i++) {
         const Entrant *entrant = sides[i].entrant = lineup->pdata[i];
         sides[i].row = comparison_add_row(comparison, entrant->variant->text, labels->pdata[i]);
+        sides[i].pieces_ns = g_array_new(FALSE, FALSE, sizeof(float));
         describe_setup(sides[i].row->setup, entrant);
         if (entrant->failure)
             row_fail(sides[i].row, entrant->failure);
@@ -104,8 +105,10 @@ Comparison *measure_comparison(GPtrArray *lineup, const Trial *trial)
     compare_checksums(&match);
     if (trial->passes & PASS_TIME)
         measure_time(&match);
-    for (guint i = 0; i < match.count; i++)
+    for (guint i = 0; i < match.count; i++) {
         if (!sides[i].row->failure && trial->passes & PASS_PAUSES)
             measure_pauses(&match, i);
+        g_array_unref(sides[i].pieces_ns);
+    }
     return comparison;
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { FEWEST_LAYOUTS = 10, MOST_LAYOUTS = 100 };
+enum { FEWEST_LAYOUTS = 10, MOST_LAYOUTS = 100, LAYOUTS_PER_SECOND = 100 };
 
 Entrant *entrant_new(const Variant *variant, const char *workload_source)
 {
@@ -30,8 +30,7 @@ GPtrArray *lineups_new(void)
 
 int layouts_for(double seconds)
 {
-    if (g_getenv("X_LAYOUTS")) return atoi(g_getenv("X_LAYOUTS"));
-    return (int)CLAMP(round(80 * seconds), FEWEST_LAYOUTS, MOST_LAYOUTS);
+    return 2 * (int)round(CLAMP(LAYOUTS_PER_SECOND * seconds, FEWEST_LAYOUTS, MOST_LAYOUTS) / 2);
 }
 
 Process *run_check(const Variant *variant, const char *inspector, const char *library, bool full, Limits limits)

@@ -22,7 +22,7 @@ void entrant_free(Entrant *entrant);
 /* A line-up is an array of a comparison's entrants, the baseline first. This is an array of those. */
 GPtrArray *lineups_new(void);
 
-/* How many layouts a measuring time calls for. */
+/* How many layouts a measuring time calls for: an even number, as rounds come in pairs. */
 int layouts_for(double seconds);
 
 /* Builds and quickly checks every entrant of these line-ups, in parallel, and deals each

@@ -9,6 +9,7 @@ typedef struct {
     const Entrant *entrant;
     Row *row;
     Process *process; /* while rounds are being run */
+    GArray *pieces_ns; /* of float: the parts of its recent slices */
     uint64_t checksum;
 } Side;
 

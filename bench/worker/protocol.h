@@ -19,7 +19,7 @@ typedef enum {
     REQUEST_TRIM, /* return what starting up has freed, or the workload would get it for nothing */
     REQUEST_POPULATE,
     REQUEST_ADVANCE, /* off the clock */
-    REQUEST_SLICE,   /* on the clock */
+    REQUEST_SLICE,   /* on the clock, in `second` pieces */
     REQUEST_TIME,    /* of the slices since it was last asked */
     REQUEST_CENSUS, /* of every item, if `first` is 1 */
     REQUEST_PAUSES, /* advance, timing every op; PAUSE_BINS floats follow the reply */
@@ -43,7 +43,7 @@ typedef struct {
     int64_t second;
 } Request;
 
-enum { PAUSE_BINS = 1000 };
+enum { MOST_PIECES = 64, PAUSE_BINS = 1000 };
 
 typedef struct {
     int64_t cycle_ops;
@@ -82,6 +82,7 @@ typedef struct {
 
 typedef union {
     ReadyReply ready;
+    float pieces_ns[MOST_PIECES];
     TimeReply time;
     CensusReply census;
     ExplainReply explain;

@@ -12,10 +12,12 @@
 
 /* Reading the clock costs more than most ops, so long passes time a few ops together. */
 enum { MOST_CLOCK_READINGS = 1 << 16, LARGEST_PAUSE_BATCH = 16 };
+enum { LEAD_DIVISOR = 8 };
 
 static const Workload *workload;
 static Reply reply; /* to the last request; sent when the worker is ready for the next */
 static int64_t slice_ops;
+static int64_t slice_pieces;
 static long sleeps_before_slice;
 static long sleeps;
 
@@ -87,6 +89,7 @@ static bool next_slice(void)
         case REQUEST_PAUSES: time_pauses(request.first, longest_ns); break;
         case REQUEST_DROP: stage_drop(); break;
         case REQUEST_SLICE:
+            slice_pieces = request.second;
             slice_ops = request.first;
             sleeps_before_slice = voluntary_switches();
             return true;
@@ -98,9 +101,22 @@ static bool next_slice(void)
     }
 }
 
+/* The pieces' times show where the machine interrupted. The first is short for another reason:
+ * a loop entered straight from a system call can settle into a slower rhythm, by a fifth on
+ * some processors, and keeps it until the loop next ends. */
 static void run_slice(void)
 {
-    workload->advance(slice_ops);
+    int64_t lead = slice_ops / slice_pieces / LEAD_DIVISOR;
+    int64_t done = 0;
+    int64_t start = now_ns();
+    for (int64_t piece = 0; piece < slice_pieces; piece++) {
+        int64_t due = lead + (slice_ops - lead) * piece / (slice_pieces - 1);
+        workload->advance(due - done);
+        done = due;
+        int64_t end = now_ns();
+        reply.pieces_ns[piece] = (float)(end - start);
+        start = end;
+    }
 }
 
 /* A name that is not in the catalog is the user's own file, linked into this worker. */

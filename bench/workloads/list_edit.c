@@ -2,34 +2,35 @@
  * removal of the same size. An op is one item added or removed. */
 #include "workloads/workload.h"
 
-enum { LONGEST_RUN = 8, ITEMS_MOVED_PER_CYCLE = 1 << 23, FEWEST_STEPS = 64 };
+enum { LONGEST_RUN = 8, ITEMS_MOVED_PER_CYCLE = 1 << 22, FEWEST_STEPS = 64, SHIFT_PER_LAP = 7919 };
 
 typedef struct {
-    uint32_t run; /* 0: insert, then pop. Otherwise extend by this many, then delete a slice. */
+    uint8_t run_roll;
     uint32_t add_at;
     uint32_t remove_at;
 } Step;
 
-static const Band runs[] = {{75, 0, 0}, {25, 1, LONGEST_RUN}};
+/* 0 is an insert and a pop. Otherwise extend by that many, then delete a slice as long. */
+static const Band run_bands[] = {{75, 0, 0}, {25, 1, LONGEST_RUN}};
 
+static uint8_t runs[DIE_FACES];
 static Step *script;
 static int64_t steps;
 static int64_t len;
 static int64_t position; /* two for each step */
+static int64_t lap;      /* shifts the places as well as the die */
 static int64_t owed;     /* ops asked for and not yet done; below 0 after a run overshoots */
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {
     len = settings->len;
     steps = FEWEST_STEPS + smaller(SCRIPT_STEPS, ITEMS_MOVED_PER_CYCLE / len);
-    position = owed = 0;
+    position = lap = owed = 0;
+    draw_die(runs, run_bands);
     script = scratch(steps, sizeof *script);
-    int64_t cycle_ops = 0;
-    for (int64_t i = 0; i < steps; i++) {
-        script[i] = (Step){draw_from(runs), draw(len + 1), draw(len + 1)};
-        cycle_ops += 2 * (int64_t)(script[i].run ? script[i].run : 1);
-    }
-    return (WorkloadShape){.cycle_ops = cycle_ops, .held = 1 + LONGEST_RUN};
+    for (int64_t i = 0; i < steps; i++)
+        script[i] = (Step){(uint8_t)draw(DIE_FACES), draw(len), draw(len)};
+    return (WorkloadShape){.cycle_ops = 4 * steps, .held = 1 + LONGEST_RUN};
 }
 
 static void populate(void)
@@ -39,19 +40,29 @@ static void populate(void)
         held[run] = appended_list(run, run);
 }
 
+static int64_t shifted(int64_t index, int64_t shift)
+{
+    return index + shift < len ? index + shift : index + shift - len;
+}
+
 static void advance(int64_t ops)
 {
     Object *list = held[0];
-    for (owed += ops; owed > 0; position = next_in_ring(position, 2 * steps)) {
+    int64_t shift = lap * SHIFT_PER_LAP % len;
+    for (owed += ops; owed > 0;) {
         Step step = script[position / 2];
+        int64_t run = runs[(uint8_t)(step.run_roll + lap)];
+        int64_t at = shifted(position % 2 ? step.remove_at : step.add_at, shift);
         if (position % 2 == 0)
-            must(step.run ? list_extend(list, held[step.run])
-                          : list_insert(list, step.add_at, item(position / 2)));
-        else if (step.run)
-            must(list_delete_slice(list, step.remove_at, step.remove_at + step.run));
+            must(run ? list_extend(list, held[run]) : list_insert(list, at, item(position / 2)));
+        else if (run)
+            must(list_delete_slice(list, at, at + run));
         else
-            object_release(made(list_pop(list, step.remove_at)));
-        owed -= step.run ? step.run : 1;
+            object_release(made(list_pop(list, at)));
+        owed -= run ? run : 1;
+        position = next_in_ring(position, 2 * steps);
+        if (position == 0)
+            shift = ++lap * SHIFT_PER_LAP % len;
     }
 }
 

@@ -4,42 +4,49 @@
 
 typedef struct {
     uint32_t place;
-    uint32_t len;
+    uint8_t roll;
 } Step;
 
-static const Band lengths[] = {{20, 0, 0}, {30, 1, 1}, {37, 2, 4}, {11, 5, 16}, {2, 17, 40}};
+static const Band length_bands[] = {{20, 0, 0}, {30, 1, 1}, {37, 2, 4}, {11, 5, 16}, {2, 17, 40}};
 
+static uint8_t lengths[DIE_FACES];
 static Step *script;
 static int64_t steps;
 static int64_t live;
 static int64_t position;
+static uint8_t lap;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {
     live = settings->live;
     steps = live > SCRIPT_STEPS ? live : SCRIPT_STEPS;
-    position = 0;
+    position = lap = 0;
+    draw_die(lengths, length_bands);
     script = scratch(steps, sizeof *script);
     for (int64_t i = 0; i < steps; i++)
-        script[i] = (Step){draw(live), draw_from(lengths)};
+        script[i] = (Step){draw(live), (uint8_t)draw(DIE_FACES)};
     return (WorkloadShape){.cycle_ops = steps, .held = live};
 }
 
 static void populate(void)
 {
     for (int64_t i = 0; i < live; i++)
-        held[i] = appended_list(script[i].len, i);
+        held[i] = appended_list(lengths[script[i].roll], i);
 }
 
 static void advance(int64_t ops)
 {
-    int64_t at = position;
-    for (; ops > 0; ops--, at = next_in_ring(at, steps)) {
-        Object **place = &held[script[at].place];
-        object_release(*place);
-        *place = appended_list(script[at].len, at);
+    while (ops > 0) {
+        lap = (uint8_t)(lap + (position == 0));
+        int64_t end = smaller(position + ops, steps);
+        for (int64_t at = position; at < end; at++) {
+            Object **place = &held[script[at].place];
+            object_release(*place);
+            *place = appended_list(lengths[(uint8_t)(script[at].roll + lap)], at);
+        }
+        ops -= end - position;
+        position = end % steps;
     }
-    position = at;
 }
 
 const Workload list_small = {set_up, populate, advance};

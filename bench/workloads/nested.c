@@ -13,7 +13,7 @@ static int64_t oldest;
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {
     live = settings->live;
-    steps = (SCRIPT_STEPS / 4 / live + 1) * live;
+    steps = (SCRIPT_STEPS / 2 / live + 1) * live;
     position = oldest = 0;
     script = scratch(steps, sizeof *script);
     for (int64_t i = 0; i < steps; i++)

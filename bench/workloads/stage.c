@@ -75,11 +75,25 @@ uint32_t draw(int64_t limit)
     return random_below(&random_state, limit);
 }
 
-uint32_t draw_from(const Band *bands)
+static uint32_t draw_at_percentile(const Band *bands, uint32_t percent)
 {
-    for (uint32_t percent = draw(100); percent >= bands->percent; bands++)
+    for (; percent >= bands->percent; bands++)
         percent -= bands->percent;
     return bands->low + draw(bands->high - bands->low + 1);
+}
+
+uint32_t draw_from(const Band *bands)
+{
+    return draw_at_percentile(bands, draw(100));
+}
+
+void draw_die(uint8_t *faces, const Band *bands)
+{
+    for (uint32_t i = 0; i < DIE_FACES; i++) {
+        uint32_t place = draw(i + 1);
+        faces[i] = faces[place];
+        faces[place] = (uint8_t)draw_at_percentile(bands, 100 * i / DIE_FACES);
+    }
 }
 
 WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings, uint64_t seed)

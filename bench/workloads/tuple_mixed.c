@@ -5,44 +5,46 @@
  * sets its lifetimes. Place 0 means dying at once. */
 #include "workloads/workload.h"
 
-typedef struct {
-    uint32_t place : 27;
-    uint32_t len : 5;
-} Step;
+static const Band length_bands[] = {{27, 1, 1}, {56, 2, 2}, {11, 3, 3}, {3, 4, 4}, {3, 5, 12}};
 
-static const Band lengths[] = {{27, 1, 1}, {56, 2, 2}, {11, 3, 3}, {3, 4, 4}, {3, 5, 12}};
-
-static Step *script;
-static Step *ageing;
+static uint8_t lengths[DIE_FACES];
+static uint8_t *rolls;
+static uint32_t *places;
+static uint32_t *ageing_places;
 static int64_t steps;
 static int64_t live;
 static int64_t position;
+static uint8_t lap;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {
     live = settings->live;
     steps = live > SCRIPT_STEPS ? live : SCRIPT_STEPS;
-    position = 0;
-    const Band places[] = {{60, 0, 0},
-                           {23, 1, (uint32_t)smaller(live, 8)},
-                           {6, 1, (uint32_t)smaller(live, 128)},
-                           {11, 1, (uint32_t)live}};
-    script = scratch(steps, sizeof *script);
-    for (int64_t i = 0; i < steps; i++)
-        script[i] = (Step){draw_from(places) & 0x7ffffff, draw_from(lengths) & 31};
-    ageing = scratch(live, sizeof *ageing);
+    position = lap = 0;
+    const Band ages[] = {{60, 0, 0},
+                         {23, 1, (uint32_t)smaller(live, 8)},
+                         {6, 1, (uint32_t)smaller(live, 128)},
+                         {11, 1, (uint32_t)live}};
+    draw_die(lengths, length_bands);
+    rolls = scratch(steps, sizeof *rolls);
+    places = scratch(steps, sizeof *places);
+    ageing_places = scratch(live, sizeof *ageing_places);
+    for (int64_t i = 0; i < steps; i++) {
+        rolls[i] = (uint8_t)draw(DIE_FACES);
+        places[i] = draw_from(ages);
+    }
     for (int64_t i = 0; i < live; i++)
-        ageing[i] = (Step){(1 + draw(live)) & 0x7ffffff, draw_from(lengths) & 31};
+        ageing_places[i] = 1 + draw(live);
     return (WorkloadShape){.cycle_ops = steps, .held = live + 1};
 }
 
 /* No branch on the lifetime: its mispredictions would be charged to every core. */
-static inline void replace(Object **tuples, Step step, int64_t first_item)
+static inline void replace(uint32_t place, int64_t len, int64_t first_item)
 {
-    Object *fresh = filled_tuple(step.len, first_item);
-    tuples[0] = fresh;
-    Object *old = tuples[step.place];
-    tuples[step.place] = fresh;
+    Object *fresh = filled_tuple(len, first_item);
+    held[0] = fresh;
+    Object *old = held[place];
+    held[place] = fresh;
     object_release(old);
 }
 
@@ -50,18 +52,22 @@ static inline void replace(Object **tuples, Step step, int64_t first_item)
 static void populate(void)
 {
     for (int64_t i = 0; i < live; i++)
-        held[i + 1] = filled_tuple(script[i].len, i);
+        held[i + 1] = filled_tuple(lengths[rolls[live - 1 - i]], i);
     for (int64_t i = 0; i < live; i++)
-        replace(held, ageing[i], i);
+        replace(ageing_places[i], lengths[rolls[i]], i);
     held[0] = NULL;
 }
 
 static void advance(int64_t ops)
 {
-    int64_t at = position;
-    for (; ops > 0; ops--, at = next_in_ring(at, steps))
-        replace(held, script[at], at);
-    position = at;
+    while (ops > 0) {
+        lap = (uint8_t)(lap + (position == 0));
+        int64_t end = smaller(position + ops, steps);
+        for (int64_t at = position; at < end; at++)
+            replace(places[at], lengths[(uint8_t)(rolls[at] + lap)], at);
+        ops -= end - position;
+        position = end % steps;
+    }
     held[0] = NULL;
 }
 

@@ -12,7 +12,7 @@
 #include "workloads/settings.h"
 
 typedef struct {
-    int64_t cycle_ops; /* after this many operations the work repeats */
+    int64_t cycle_ops; /* after this many operations the work repeats, or is more of the same */
     int64_t held;      /* entries needed in `held` */
 } WorkloadShape;
 
@@ -48,8 +48,12 @@ typedef struct {
 } Band;
 uint32_t draw_from(const Band *bands);
 
-/* Long enough that the branch predictor cannot learn a script of random choices by heart. */
-enum { SCRIPT_STEPS = 32768 };
+/* A branch predictor learns a repeating script by heart, even one of 30,000 steps, and then an
+ * old process outruns a young one. So a script holds rolls of a die, and on each lap a roll
+ * means another face: `faces[(uint8_t)(roll + lap)]`. */
+enum { SCRIPT_STEPS = 8192, DIE_FACES = 256 };
+/* Fills DIE_FACES faces in the bands' proportions, in random order. */
+void draw_die(uint8_t *faces, const Band *bands);
 
 _Noreturn void workload_fail(CoreStatus status);
 

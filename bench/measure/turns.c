@@ -1,0 +1,76 @@
+#include "measure/turns.h"
+
+#include "measure/turn_order.h"
+
+#include <math.h>
+
+static const double SLICE_NS = 400e3;
+static const double PIECE_NS = 20e3;
+/* A turn begins by fetching the working set back into the cache. Slices grow with it, to keep
+ * that to a few percent. */
+static const double SLICE_NS_PER_BYTE = 2;
+static const double LONGEST_SLICE_NS = 30e6;
+
+guint sides_standing(const Match *match)
+{
+    guint count = 0;
+    for (guint i = 0; i < match->count; i++)
+        count += !match->sides[i].row->failure;
+    return count;
+}
+
+bool side_is_running(const Side *side)
+{
+    return side->process && !side->process->failure;
+}
+
+void turns_begin(Match *match, guint layout, int64_t warm_up_ops)
+{
+    for (Side *side = match->sides; side < match->sides + match->count; side++) {
+        if (!side->row->failure) {
+            side->process = match_start(match, side, side->entrant->layouts->pdata[layout], RANDOM_ADDRESSES);
+            process_ask(side->process, REQUEST_POPULATE, 0);
+            process_ask(side->process, REQUEST_ADVANCE, warm_up_ops);
+        }
+    }
+}
+
+void turns_end(Match *match)
+{
+    for (Side *side = match->sides; side < match->sides + match->count; side++) {
+        if (side->process) {
+            process_check_memory(side->process);
+            side_stands(side, side->process);
+        }
+        g_clear_pointer(&side->process, process_free);
+    }
+}
+
+int turns_take(Match *match, int64_t ops, double side_ns_per_op)
+{
+    double side_ns = (double)ops * side_ns_per_op;
+    double slice_ns = CLAMP(SLICE_NS_PER_BYTE * match->working_set_bytes, SLICE_NS, LONGEST_SLICE_NS);
+    int64_t turns = MIN(ops, 2 * (int64_t)fmax(1, round(side_ns / slice_ns / 2)));
+    int pieces = (int)CLAMP(side_ns / (double)turns / PIECE_NS, 2, MOST_PIECES);
+    g_autofree guint *order = g_new0(guint, match->count);
+    for (int64_t turn = 0; turn < turns; turn++) {
+        next_turn_order(order, match->count, turn);
+        for (guint i = 0; i < match->count; i++) {
+            Side *side = &match->sides[order[i]];
+            if (side->process && process_send(side->process, (Request){REQUEST_SLICE, ops / turns + (turn < ops % turns), pieces}))
+                g_array_append_vals(side->pieces_ns, side->process->reply.pieces_ns, (guint)pieces);
+        }
+    }
+    for (Side *side = match->sides; side < match->sides + match->count; side++)
+        if (side->process)
+            process_ask(side->process, REQUEST_TIME, 0);
+    return pieces;
+}
+
+/* Time lost to other processes is not the code's, so the processor's clock counts. But that
+ * clock stops while code sleeps or waits for a disk, and then the wall's counts instead. */
+double side_charged_ns(const Side *side)
+{
+    TimeReply time = side->process->reply.time;
+    return fmax(1, time.sleeps ? time.real_ns : time.cpu_ns);
+}
