@@ -43,7 +43,7 @@ build/%.o: %.c Makefile | packages
 	@$(CC) $(DRIVER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 -include $(ENGINE:.o=.d) $(CLI:.o=.d)
--include tests/tests.mk
+include tests/tests.mk
 
 DEST = $(DESTDIR)$(PREFIX)
 

@@ -44,10 +44,16 @@ char **words_vector(Words *words)
     return (char **)words->pdata;
 }
 
+void isolate_branch_predictor(bool isolated)
+{
+    prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH, isolated ? PR_SPEC_DISABLE : PR_SPEC_ENABLE, 0, 0);
+}
+
 void command_tie_to_parent(void *unused)
 {
     (void)unused;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    isolate_branch_predictor(false);
 }
 
 char *command_describe_end(int wait_status)

@@ -23,6 +23,10 @@ char **words_vector(Words *words);
  * error's message ends with its stderr, untouched. */
 char *command_output(Words *command, const char *folder, GError **error);
 
+/* Where the kernel offers it, clears the predictor at each switch to or from this process. That
+ * also slows the process on some processors, so children do not keep it. */
+void isolate_branch_predictor(bool isolated);
+
 /* A GSpawnChildSetupFunc: the child dies with the driver, however the driver dies. */
 void command_tie_to_parent(void *unused);
 /* "exited with status 1", "crashed: Segmentation fault". */

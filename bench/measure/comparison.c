@@ -92,7 +92,8 @@ Comparison *measure_comparison(GPtrArray *lineup, const Trial *trial)
     Comparison *comparison = comparison_new();
     comparison->workload = g_strdup(trial->task->text);
     g_autofree Side *sides = enter_sides(comparison, lineup);
-    Match match = {.comparison = comparison, .trial = trial, .sides = sides, .count = lineup->len};
+    g_autofree guint *start_order = g_new0(guint, lineup->len);
+    Match match = {comparison, trial, sides, lineup->len, start_order};
     g_auto(CoreClaim) claim = core_claim();
     comparison->core = claim.core;
 

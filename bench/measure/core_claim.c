@@ -1,5 +1,6 @@
 #include "measure/core_claim.h"
 
+#include "common/command.h"
 #include "common/progress.h"
 
 #include <errno.h>
@@ -43,6 +44,7 @@ CoreClaim core_claim(void)
             claim.core = (here + step) % CPU_SETSIZE;
             if (CPU_ISSET((size_t)claim.core, &claim.allowed) && take_token(claim.token, claim.core)) {
                 move_to(claim.core);
+                isolate_branch_predictor(true);
                 return claim;
             }
         }
@@ -55,5 +57,6 @@ CoreClaim core_claim(void)
 void core_release(CoreClaim *claim)
 {
     sched_setaffinity(0, sizeof claim->allowed, &claim->allowed);
+    isolate_branch_predictor(false);
     close(claim->token);
 }

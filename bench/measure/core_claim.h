@@ -1,5 +1,7 @@
 /* The processor core that timing happens on. The driver moves there too, and its workers
- * inherit that, so a turn passes from one to the next without waking another core. */
+ * inherit that, so a turn passes from one to the next without waking another core. As the driver
+ * runs between any two turns, isolating its branch predictor keeps one side from training the
+ * other's, which was worth a tenth to whichever started second. */
 #ifndef CORE_CLAIM_H
 #define CORE_CLAIM_H
 

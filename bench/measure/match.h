@@ -18,6 +18,7 @@ typedef struct {
     const Trial *trial;
     Side *sides;
     guint count;
+    guint *start_order; /* of the sides, in the latest round */
     /* Learnt by the memory pass. */
     int64_t cycle_ops;
     double working_set_bytes; /* the largest of any side */

@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-static const double SLICE_NS = 400e3;
+static const double SLICE_NS = 600e3;
 static const double PIECE_NS = 20e3;
 /* A turn begins by fetching the working set back into the cache. Slices grow with it, to keep
  * that to a few percent. */
-static const double SLICE_NS_PER_BYTE = 2;
+static const double SLICE_NS_PER_BYTE = 3;
 static const double LONGEST_SLICE_NS = 30e6;
 
 guint sides_standing(const Match *match)
@@ -24,9 +24,12 @@ bool side_is_running(const Side *side)
     return side->process && !side->process->failure;
 }
 
+/* Even the order of starting is worth a few percent to some loops, so it too is balanced. */
 void turns_begin(Match *match, guint layout, int64_t warm_up_ops)
 {
-    for (Side *side = match->sides; side < match->sides + match->count; side++) {
+    next_turn_order(match->start_order, match->count, layout);
+    for (guint i = 0; i < match->count; i++) {
+        Side *side = &match->sides[match->start_order[i]];
         if (!side->row->failure) {
             side->process = match_start(match, side, side->entrant->layouts->pdata[layout], RANDOM_ADDRESSES);
             process_ask(side->process, REQUEST_POPULATE, 0);
@@ -37,7 +40,8 @@ void turns_begin(Match *match, guint layout, int64_t warm_up_ops)
 
 void turns_end(Match *match)
 {
-    for (Side *side = match->sides; side < match->sides + match->count; side++) {
+    for (guint i = 0; i < match->count; i++) {
+        Side *side = &match->sides[match->start_order[i]];
         if (side->process) {
             process_check_memory(side->process);
             side_stands(side, side->process);

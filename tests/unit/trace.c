@@ -1,0 +1,169 @@
+/* The trace format, the decoder, and a seeded round of fuzzing. FUZZ_ROUNDS makes it longer. */
+#include "unit.h"
+
+#include "trace/decode.h"
+#include "trace/profile.h"
+#include "workloads/replay_steps.h"
+
+#include <glib/gstdio.h>
+#include <zstd.h>
+
+static char *path;
+
+static void write_trace(Event *events, size_t count)
+{
+    g_autoptr(TraceWriter) writer = trace_writer_new(path, NULL);
+    trace_write(writer, &(Event){EVENT_PYTHON, .size = 11});
+    for (size_t i = 0; i < count; i++)
+        trace_write(writer, &events[i]);
+    trace_write(writer, &(Event){EVENT_END, .size = 1000});
+    assert_true(trace_writer_finish(writer, NULL));
+}
+
+/* A list grown by appends to 10, as 3.11 does it, and three tuples of which one survives. */
+static void write_sample(void)
+{
+    Event events[] = {{EVENT_LIST}, {EVENT_BUFFER_GROWN, .size = 4}, {EVENT_TUPLE, .size = 3}, {EVENT_BUFFER_RESIZE, .size = 8},
+                      {EVENT_TUPLE_DEATH, 1}, {EVENT_BUFFER_RESIZE, .size = 16}, {EVENT_TUPLE, .size = 3}, {EVENT_TUPLE_DEATH, 1},
+                      {EVENT_COLLECTION}, {EVENT_TUPLE, .size = 3}, {EVENT_TUPLE_RESIZE, 1, .size = 300},
+                      {EVENT_LIST_OWNS}, {EVENT_LIST_DEATH, .size = 10}, {EVENT_BUFFER_FREE}};
+    write_trace(events, G_N_ELEMENTS(events));
+}
+
+static GArray *read_steps(const DecodedTrace *decoded, ReplayHeader *header)
+{
+    rewind(decoded->steps);
+    assert_int_equal(pread(fileno(decoded->steps), header, sizeof *header, 0), sizeof *header);
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(ReplayStep));
+    g_array_set_size(steps, (guint)header->steps);
+    size_t bytes = steps->len * sizeof(ReplayStep);
+    assert_int_equal(pread(fileno(decoded->steps), steps->data, bytes, sizeof *header), bytes);
+    return steps;
+}
+
+TEST(capacities_decode_into_the_appends_behind_them)
+{
+    write_sample();
+    const ReplayStep expected[] = {{0, STEP_LIST, 0}, {0, STEP_APPEND, 1}, {1, STEP_TUPLE, 3}, {0, STEP_APPEND, 4}, {1, STEP_DROP, 0},
+                                   {0, STEP_APPEND, 4}, {1, STEP_TUPLE, 3}, {1, STEP_DROP, 0}, {0, STEP_COLLECT, 0}, {1, STEP_TUPLE, 3},
+                                   {1, STEP_TUPLE_RESIZE, 300}, {0, STEP_APPEND, 1}, {0, STEP_DROP, 0}, {1, STEP_DROP, 0}, {0, STEP_COLLECT, 0}};
+    g_autoptr(DecodedTrace) decoded = trace_decode(path, NULL);
+    ReplayHeader header;
+    g_autoptr(GArray) steps = read_steps(decoded, &header);
+    assert_int_equal(steps->len, G_N_ELEMENTS(expected));
+    assert_memory_equal(steps->data, expected, sizeof expected);
+}
+
+TEST(each_miss_is_put_down_to_its_cause)
+{
+    write_sample();
+    g_autoptr(DecodedTrace) decoded = trace_decode(path, NULL);
+    const char *const fields[] = {"cap", "hits", "first_use_misses", "cap_misses", "collection_misses", "retained_bytes"};
+    const int expected[2][6] = {{0, 0, 1, 1, 1, 0}, {1, 1, 1, 0, 1, 64}};
+    for (size_t cap = 0; cap < 2; cap++)
+        for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+            assert_int_equal(json_integer_value(json_object_get(json_array_get(json_object_get(decoded->profile, "caps"), cap), fields[i])), expected[cap][i]);
+}
+
+static void save(const char *bytes, size_t length)
+{
+    assert_true(g_file_set_contents_full(path, bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+}
+
+TEST(a_trace_cut_anywhere_is_refused_as_bad_input)
+{
+    write_sample();
+    g_autofree char *whole = NULL;
+    gsize length = 0;
+    g_file_get_contents(path, &whole, &length, NULL);
+    for (size_t kept = 0; kept < length; kept++) {
+        save(whole, kept);
+        g_autoptr(GError) error = NULL;
+        assert_null(trace_decode(path, &error));
+        assert_int_equal(error_status(error), EXIT_BAD_INPUT);
+    }
+}
+
+/* What the replay workload relies on, since it checks nothing itself. */
+static void assert_replayable(const DecodedTrace *decoded)
+{
+    ReplayHeader header;
+    g_autoptr(GArray) steps = read_steps(decoded, &header);
+    g_autofree Occupant *places = g_new0(Occupant, (size_t)header.places);
+    for (guint i = 0; i < steps->len; i++) {
+        ReplayStep step = g_array_index(steps, ReplayStep, i);
+        assert_true(step.place < header.places);
+        Occupant *place = &places[step.place];
+        if (step.kind == STEP_TUPLE || step.kind == STEP_LIST) {
+            assert_int_equal(*place, UNUSED_ID);
+            *place = step.kind == STEP_TUPLE ? LIVE_TUPLE : LIVE_LIST;
+        } else if (step.kind == STEP_DROP) {
+            assert_int_not_equal(*place, UNUSED_ID);
+            *place = UNUSED_ID;
+        } else if (step.kind != STEP_COLLECT) {
+            assert_int_equal(*place, step.kind == STEP_TUPLE_RESIZE ? LIVE_TUPLE : LIVE_LIST);
+        }
+        assert_true(step.kind > STEP_TUPLE_RESIZE || step.count > 0);
+    }
+    for (int64_t i = 0; i < header.places; i++)
+        assert_int_equal(places[i], UNUSED_ID);
+}
+
+static void mutate(GRand *random, char *bytes, size_t length)
+{
+    for (int changes = g_rand_int_range(random, 1, 4); changes > 0; changes--) {
+        int at = g_rand_int_range(random, 0, (int)length);
+        bytes[at] = (char)(g_rand_boolean(random) ? bytes[at] ^ 1 << g_rand_int_range(random, 0, 8) : g_rand_int_range(random, 0, 256));
+    }
+}
+
+/* Odd rounds change the events and compress them afresh, to get past the checksum. */
+TEST(a_mutated_trace_is_refused_or_can_be_replayed_safely)
+{
+    write_sample();
+    g_autofree char *whole = NULL;
+    gsize length = 0;
+    g_file_get_contents(path, &whole, &length, NULL);
+    char events[200];
+    size_t event_bytes = ZSTD_decompress(events, sizeof events, whole + TRACE_HEADER_BYTES, length - TRACE_HEADER_BYTES);
+    assert_false(ZSTD_isError(event_bytes));
+
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int64_t rounds = g_getenv("FUZZ_ROUNDS") ? g_ascii_strtoll(g_getenv("FUZZ_ROUNDS"), NULL, 10) : 3000;
+    int64_t accepted = 0;
+    for (int64_t round = 0; round < rounds; round++) {
+        char file[500];
+        size_t size = length;
+        memcpy(file, whole, length);
+        if (round % 2) {
+            g_autofree char *changed = g_memdup2(events, event_bytes);
+            mutate(random, changed, event_bytes);
+            size = TRACE_HEADER_BYTES + ZSTD_compress(file + TRACE_HEADER_BYTES, sizeof file - TRACE_HEADER_BYTES, changed, event_bytes, 1);
+        } else {
+            mutate(random, file, size);
+        }
+        save(file, size);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(DecodedTrace) decoded = trace_decode(path, &error);
+        accepted += decoded != NULL;
+        if (decoded)
+            assert_replayable(decoded);
+        else
+            assert_int_equal(error_status(error), EXIT_BAD_INPUT);
+    }
+    assert_in_range(accepted, rounds / 100, rounds / 2);
+}
+
+int main(void)
+{
+    close(g_file_open_tmp("churnbench-XXXXXX.trace", &path, NULL));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(capacities_decode_into_the_appends_behind_them),
+        cmocka_unit_test(each_miss_is_put_down_to_its_cause),
+        cmocka_unit_test(a_trace_cut_anywhere_is_refused_as_bad_input),
+        cmocka_unit_test(a_mutated_trace_is_refused_or_can_be_replayed_safely),
+    };
+    int failures = cmocka_run_group_tests_name("trace", tests, NULL, NULL);
+    g_unlink(path);
+    return failures;
+}

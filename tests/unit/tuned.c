@@ -1,0 +1,95 @@
+/* What `check` cannot show of a core that has its own heap. Here that heap is 64 MiB. */
+#include "unit.h"
+
+#include "tuned/heap.h"
+#include "workloads/random.h"
+
+#include <sys/mman.h>
+
+enum { HEAP_PAGES = (64 << 20) / 4096, CROWD = 400000 };
+
+static Object *item;
+static Object *crowd[CROWD];
+
+static int64_t resident_bytes(void)
+{
+    static unsigned char pages[HEAP_PAGES];
+    assert_int_equal(mincore(tuned_heap.base, (size_t)HEAP_PAGES * 4096, pages), 0);
+    int64_t bytes = 0;
+    for (int i = 0; i < HEAP_PAGES; i++)
+        bytes += pages[i] % 2 * 4096;
+    return bytes;
+}
+
+static Object *any_container(uint64_t *random)
+{
+    ptrdiff_t size = 1 + random_below(random, random_below(random, 2000) ? 24 : 20000);
+    if (random_below(random, 2))
+        return tuple_new(size).object;
+    Object *list = list_new(0).object;
+    for (ptrdiff_t i = 0; i < size; i++)
+        assert_int_equal(list_append(list, item), CORE_OK);
+    return list;
+}
+
+TEST(at_most_4_mib_is_held_once_everything_is_dropped_in_any_order)
+{
+    uint64_t random = 1;
+    const int64_t strides[] = {1, CROWD - 1, 7919}; /* oldest first, newest first, scattered */
+    for (int order = 0; order < 3; order++) {
+        for (int i = 0; i < CROWD; i++)
+            assert_non_null(crowd[i] = any_container(&random));
+        assert_true(resident_bytes() > 24 << 20);
+        for (int64_t i = 0; i < CROWD; i++)
+            object_release(crowd[i * strides[order] % CROWD]);
+        assert_true(resident_bytes() <= 4 << 20);
+    }
+    assert_int_equal(object_references(item), 1);
+}
+
+TEST(a_full_heap_is_an_error_that_changes_nothing)
+{
+    Object *list = list_new(0).object;
+    ptrdiff_t size = 0;
+    while (list_append(list, item) == CORE_OK)
+        size++;
+    assert_true(size > 1000000);
+    assert_int_equal(list_insert(list, size, item), CORE_NO_MEMORY);
+    assert_int_equal(list_extend(list, list), CORE_NO_MEMORY);
+    assert_int_equal(list_new(1 << 24).status, CORE_NO_MEMORY);
+    assert_int_equal(tuple_new(CORE_MAX_SIZE).status, CORE_NO_MEMORY);
+    assert_int_equal(list_size(list), size);
+    assert_int_equal(object_references(item), size + 1);
+    object_release(list);
+
+    int count = 0;
+    while ((crowd[count] = tuple_new(100).object))
+        count++;
+    assert_true(count > 140000); /* nearly all of 64 MiB, so the list left nothing behind */
+    while (count > 0)
+        object_release(crowd[--count]);
+}
+
+TEST(a_queue_does_not_creep_through_memory)
+{
+    Object *queue = list_new(0).object;
+    for (int i = 0; i < 2000000; i++) {
+        assert_int_equal(list_append(queue, item), CORE_OK);
+        if (i >= 20000)
+            object_release(list_pop(queue, 0).object);
+    }
+    assert_true(list_capacity(queue) < 60000);
+    object_release(queue);
+}
+
+int main(void)
+{
+    core_start();
+    item = int_new(1).object;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(at_most_4_mib_is_held_once_everything_is_dropped_in_any_order),
+        cmocka_unit_test(a_full_heap_is_an_error_that_changes_nothing),
+        cmocka_unit_test(a_queue_does_not_creep_through_memory),
+    };
+    return cmocka_run_group_tests_name("tuned", tests, NULL, NULL);
+}
