@@ -5,7 +5,6 @@ Each figure is printed beside its target, and the exit status is 1 if any is mis
 """
 
 import argparse
-import csv
 import json
 import math
 import os
@@ -15,18 +14,16 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
-ROOT = Path(__file__).resolve().parent.parent
-DRIVER = str(ROOT / "build" / "churnbench")
+from driver import DRIVER, ROOT, Row, output, summary
+
 VARIANT = "py3.11"
 SECONDS = 0.5
 REPETITIONS = 10
 LARGE = ["tuple-burst,live=500000", "tuple-mixed,live=300000", "list-append,len=2000000",
          "list-many,lists=5000,len=200"]
 
-Row = dict[str, str]
 misses: list[str] = []
 
 
@@ -36,24 +33,14 @@ def report(figure: str, target: str, met: bool) -> None:
         misses.append(figure)
 
 
-def output(*command: str) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
 def run(variants: list[str], workloads: list[str],
         seconds: float = SECONDS) -> tuple[list[Row], float]:
-    """The rows of summary.csv, and the wall time of the whole command."""
-    with tempfile.TemporaryDirectory() as folder:
-        started = time.monotonic()
-        output(DRIVER, "run", *variants, *(f"--workload={name}" for name in workloads),
-               f"--time={seconds}", f"--out={folder}")
-        wall = time.monotonic() - started
-        with open(Path(folder, "summary.csv"), newline="", encoding="utf-8") as summary:
-            return list(csv.DictReader(summary)), wall
+    return summary("run", *variants, *(f"--workload={name}" for name in workloads),
+                   f"--time={seconds}")
 
 
 def run_plainly(executable: str, workload: str, seconds: float, repetitions: int) -> list[float]:
-    flag = f"--benchmark_min_time={seconds}"
+    flag = f"--benchmark_min_time={seconds}"  # 1.9 warns of the missing unit; 1.7 refuses one
     results = json.loads(output(executable, workload, flag, "--benchmark_format=json",
                                 f"--benchmark_repetitions={repetitions}"))
     return [run["real_time"] for run in results["benchmarks"] if run["run_type"] == "iteration"]

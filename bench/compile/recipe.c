@@ -115,7 +115,9 @@ static bool check_dependency(const char *name, Dependency needs, const char *pkg
 
 static const Python *python_of(const Variant *variant, GError **error)
 {
-    return toolchain_python(phrase_get(variant->phrase, "python"), error);
+    const Python *python = toolchain_python(phrase_get(variant->phrase, "python"), error);
+    bool embeds = python && (python->link_flags || BAD_INPUT(error, "%s has no libpython; install libpython3.%d-dev", python->executable, python->minor));
+    return embeds ? python : NULL;
 }
 
 bool variant_check_installed(const Variant *variant, GError **error)

@@ -84,6 +84,9 @@ static char *embedding_flags(char **facts)
     g_autofree char *path = g_shell_quote(*facts[ARCHIVE] ? facts[ARCHIVE] : facts[LIBDIR]);
     if (*facts[ARCHIVE]) /* Debian's archive, the one in its own executable, is not position-independent */
         return g_strdup_printf("-no-pie %s %s", path, facts[LIBS]);
+    g_autofree char *shared = g_strdup_printf("%s/libpython%s.so", facts[LIBDIR], facts[LDVERSION]);
+    if (!g_file_test(shared, G_FILE_TEST_EXISTS))
+        return NULL;
     return g_strdup_printf("-L%s -Xlinker -rpath -Xlinker %s -lpython%s", path, path, facts[LDVERSION]);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     char *version;
     int minor;
     char *include;
-    char *link_flags; /* for embedding it */
+    char *link_flags; /* for embedding it; NULL if it has no libpython */
     bool links_statically;
 } Python;
 

@@ -6,6 +6,7 @@
 #include "python/module.h"
 
 #include <signal.h>
+#include <stddef.h>
 
 #if PY_VERSION_HEX >= 0x030f0000
 #error "the recorder knows the layouts of CPython 3.8 to 3.14"

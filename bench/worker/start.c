@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +57,11 @@ static bool probe(const char *library, char *name, size_t size)
 static void prove_allocator(const char *library, ReadyReply *ready)
 {
     Dl_info server = {.dli_fname = "an unknown library"};
-    dladdr(dlsym(RTLD_DEFAULT, "malloc"), &server);
+    ElfW(Sym) *symbol = NULL;
+    dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &server, (void **)&symbol, RTLD_DL_SYMENT);
+    /* An executable at a fixed address may hold a stub that stands for the library's function. */
+    if (symbol && symbol->st_shndx == SHN_UNDEF)
+        dladdr(dlsym(RTLD_NEXT, "malloc"), &server);
     bool located = library[0] == '/' ? strcmp(server.dli_fname, library) == 0
                                      : !strncmp(basename(server.dli_fname), library, strlen(library));
     if (!located || !probe(library, ready->allocator, sizeof ready->allocator)) {

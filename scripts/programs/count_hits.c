@@ -1,8 +1,6 @@
 /* Counts the real tuple free list's hits in CPython 3.11, sharing no code or method with the
- * recorder: the free list stays on, and its own counters are read.
- *
- * Every death is seen, along with whether it raised a counter. A kept tuple is later either
- * taken (a hit), emptied out by a collection, or still there at the end. */
+ * recorder. The free list stays on. Between two deaths its counters can fall only by hits, or by
+ * a full collection, so reading them at every death counts the hits. */
 #define Py_BUILD_CORE_MODULE
 #include <Python.h>
 
@@ -11,42 +9,67 @@
 enum { LENGTHS = 20, BUILT_IN_CAP = 2000 };
 
 static destructor their_dealloc;
-static freefunc their_free;
 static int *counters;
 static int offset;
-static long deaths, freed_at_death, freed_otherwise;
-static void *dying; /* the tuple whose own destructor is the innermost one running */
+static int last_depth;
+static int collecting;
+static long hits;
+static long deaths;
 
-static void counting_free(void *tuple)
+static void look(void)
 {
-    ++*(tuple == dying ? &freed_at_death : &freed_otherwise);
-    their_free(tuple);
+    int depth = 0;
+    for (int i = 0; i < LENGTHS; i++)
+        depth += counters[i];
+    hits += !collecting && depth < last_depth ? last_depth - depth : 0;
+    last_depth = depth;
 }
 
 static void counting_dealloc(PyObject *tuple)
 {
-    void *outer = dying;
     deaths += PyTuple_CheckExact(tuple);
-    dying = tuple;
+    look();
     their_dealloc(tuple);
-    dying = outer;
+    look();
 }
 
-long count_held(void);
-long count_held(void)
+/* Counters that start at 2000 - cap make a cap. A full collection sets them to 0. */
+static PyObject *on_collection(PyObject *module, PyObject *const *arguments, Py_ssize_t count)
 {
-    long held = 0;
-    for (int i = 0; i < LENGTHS; i++)
-        held += counters[i] - offset;
-    return held;
+    (void)module, (void)count;
+    int stopping = PyUnicode_CompareWithASCIIString(arguments[0], "stop") == 0;
+    if (stopping && PyLong_AsLong(PyDict_GetItemString(arguments[1], "generation")) == 2)
+        for (int i = 0; i < LENGTHS; i++)
+            counters[i] += offset;
+    look();
+    collecting = !stopping;
+    Py_RETURN_NONE;
 }
 
-/* Right after a full collection. */
-void count_set_cap(int cap);
-void count_set_cap(int cap)
+static PyObject *start(PyObject *module, PyObject *cap)
 {
+    (void)module;
     counters = PyInterpreterState_Get()->tuple.numfree;
-    offset = BUILT_IN_CAP - cap;
-    for (int i = 0; i < LENGTHS; i++)
-        counters[i] += offset;
+    offset = BUILT_IN_CAP - (int)PyLong_AsLong(cap);
+    their_dealloc = PyTuple_Type.tp_dealloc;
+    PyTuple_Type.tp_dealloc = counting_dealloc;
+    Py_RETURN_NONE;
+}
+
+/* Once nearly all have died, deaths stand for births. */
+static PyObject *hit_rate(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    return PyFloat_FromDouble((double)hits / (double)deaths);
+}
+
+PyMODINIT_FUNC PyInit_count_hits(void);
+PyMODINIT_FUNC PyInit_count_hits(void)
+{
+    static PyMethodDef methods[] = {{"start", start, METH_O, NULL},
+                                    {"on_collection", (PyCFunction)(void (*)(void))on_collection, METH_FASTCALL, NULL},
+                                    {"hit_rate", hit_rate, METH_NOARGS, NULL},
+                                    {0}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "count_hits", .m_size = -1, .m_methods = methods};
+    return PyModule_Create(&definition);
 }

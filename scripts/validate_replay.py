@@ -1,0 +1,76 @@
+#!/usr/bin/python3
+"""Holds recording and replay against the real interpreter, on six programs, and prints the
+tables of docs/traces.md. Needs CPython 3.11, and a machine with nothing else to do."""
+
+import re
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from driver import DRIVER, ROOT, Row, output, summary, wall_seconds
+from programs.stdlib_work import PROGRAMS
+
+WORK = str(ROOT / "scripts" / "programs" / "stdlib_work.py")
+CAPS = (1, 16, 2000)
+VERIFY_SECONDS = 8
+
+COUNT_HITS = """
+import gc, sys
+sys.path.insert(0, sys.argv.pop(1))
+import count_hits
+count_hits.start(int(sys.argv.pop(1)))
+gc.callbacks.append(count_hits.on_collection)
+gc.collect()
+del sys.argv[0]
+names = {"__name__": "__main__"}
+exec(open(sys.argv[0]).read(), names)
+names["re"].purge()
+names.clear()
+gc.collect()
+print(count_hits.hit_rate())
+"""
+
+
+def percent_with_interval(row: Row) -> str:
+    change, low, high = (100 * float(row[key]) - 100 for key in ("ratio", "ratio_low", "ratio_high"))
+    return f"{change:+.1f}% ({low:.1f} to {high:.1f})"
+
+
+def validate(name: str, folder: str) -> tuple[str, str]:
+    program = [sys.executable, WORK, name]
+    trace = f"{folder}/{name}.trace"
+    record = [DRIVER, "record", "-o", trace, "--", *program]
+    profile = subprocess.run(record, check=True, capture_output=True, text=True).stderr
+    events = int(re.findall(r"Recorded (\d+) events", profile)[0])
+    cost = median(wall_seconds(*record) / wall_seconds(*program) for _ in range(3))
+
+    caps = ",".join(map(str, CAPS[::-1] + (0,)))
+    replayed, _ = summary("run", f"--sweep=maxfreelist={caps}", f"--workload=replay,trace={trace}")
+    rates = []
+    for cap, row in zip(CAPS, replayed[2::-1]):
+        real = float(output(sys.executable, "-c", COUNT_HITS, folder, str(cap), WORK, name))
+        rates.append(f"{100 * float(row['tuple_hit_rate']):.1f} / {100 * real:.1f}")
+
+    (on, off), _ = summary("verify", "--sweep=maxfreelist=2000,0", f"--time={VERIFY_SECONDS}",
+                           "--", *program)
+    return (f"| {name} | {events:,} | {cost:.2f} | {Path(trace).stat().st_size / events:.2f} | "
+            + " | ".join(rates) + " |",
+            f"| {name} | {100 * float(replayed[3]['program_time_share']):+.2f}% | "
+            f"{percent_with_interval(off)} | {on['collections']} | {off['collections']} |")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        output("cc", "-O2", "-shared", "-fPIC", "-I", sysconfig.get_path("include"),
+               f"{ROOT}/scripts/programs/count_hits.c", "-o", f"{folder}/count_hits.so")
+        recording, prediction = zip(*(validate(name, folder) for name in PROGRAMS))
+    print("| Program | Events | Recording cost | Bytes an event | "
+          + " | ".join(f"Cap {cap}" for cap in CAPS) + " |", *recording, sep="\n")
+    print("\n| Program | Predicted | Measured | Collections at 2000 | At 0 |", *prediction, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
