@@ -68,7 +68,8 @@ OUT_OF_LINE static void shrink(List *list, ptrdiff_t size)
         set_capacity(list, capacity);
 }
 
-static void cut_to(List *list, ptrdiff_t size)
+/* Every removal ends with this call, as it does with list_resize in CPython. */
+OUT_OF_LINE static void cut_to(List *list, ptrdiff_t size)
 {
     if (POLICY_SHRINK && UNLIKELY(size < list->allocated / at_least(1, POLICY_SHRINK)) &&
         list->allocated > POLICY_SHRINK_ABOVE)
@@ -76,7 +77,19 @@ static void cut_to(List *list, ptrdiff_t size)
     list->head.size = size;
 }
 
-/* Slides everything from `from` to the end of the list over to `to`. */
+/* CPython inserts with a loop, not memmove. Its builds vectorise that loop to two slots a step. */
+static void open_slot(List *list, ptrdiff_t index)
+{
+    Object **items = list->items;
+    ptrdiff_t end = list->head.size;
+    for (; end - 2 >= index; end -= 2)
+        memmove(items + end - 1, items + end - 2, 2 * sizeof(Object *));
+    if (end > index)
+        items[end] = items[index];
+    COUNT(bytes_moved, (size_t)(list->head.size - index) * sizeof(Object *));
+}
+
+/* Slides everything from `from` to the end of the list down to `to`. */
 static void move_tail(List *list, ptrdiff_t from, ptrdiff_t to)
 {
     size_t bytes = (size_t)(list->head.size - from) * sizeof(Object *);
@@ -147,11 +160,13 @@ void list_clear(Object *object)
 static void list_destroy(Object *object)
 {
     container_untrack(object);
-    if (!destruction_begin(object))
+    bool guarded = is_own_destructor(object, list_destroy);
+    if (guarded && !destruction_begin(object))
         return;
     list_clear(object);
     header_discard(object);
-    destruction_end();
+    if (guarded)
+        destruction_end();
 }
 
 ptrdiff_t list_size(const Object *list)
@@ -201,7 +216,7 @@ CoreStatus list_insert(Object *object, ptrdiff_t index, Object *item)
     if (status)
         return status;
     index = insertion_point(index, object->size);
-    move_tail(list, index, index + 1);
+    open_slot(list, index);
     retain(item);
     list->items[index] = item;
     object->size++;
@@ -266,9 +281,11 @@ Result list_pop(Object *object, ptrdiff_t index)
     if (!in_range(index, object->size))
         return failure(CORE_BAD_INDEX);
     Object *item = list->items[index];
-    if (POLICY_LAST_POP_FREES && POLICY_SHRINK && object->size == 1) {
+    /* Up to 3.11, popping any item but the last is deleting a slice. */
+    bool is_slice = POLICY_LAST_POP_FREES ? POLICY_SHRINK && object->size == 1 : index < object->size - 1;
+    if (is_slice) {
         retain(item);
-        list_clear(object);
+        list_delete_slice(object, index, index + 1);
     } else {
         move_tail(list, index + 1, index);
         cut_to(list, object->size - 1);

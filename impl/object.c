@@ -74,6 +74,11 @@ ObjectKind object_kind(const Object *object)
     return object->type->kind;
 }
 
+OUT_OF_LINE void object_destroy(Object *object)
+{
+    object->type->destroy(object);
+}
+
 void object_revive(Object *object)
 {
     object->references = 1;
@@ -122,6 +127,11 @@ void container_untrack(Object *container)
     COUNT(tracked_containers, -1);
 }
 
+bool is_own_destructor(const Object *container, void (*destroy)(Object *))
+{
+    return container->type->destroy == destroy;
+}
+
 bool destruction_begin(Object *container)
 {
     if (UNLIKELY(destruction_depth >= DEEPEST_DESTRUCTION)) {
@@ -138,7 +148,7 @@ OUT_OF_LINE static void destroy_postponed(void)
     while (postponed) {
         Object *container = container_of(postponed);
         postponed = postponed->previous;
-        container->type->destroy(container);
+        object_destroy(container);
     }
 }
 

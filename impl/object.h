@@ -23,11 +23,14 @@ static inline void retain(Object *object)
     object->references++;
 }
 
+/* A call of its own, as _Py_Dealloc is, so that every release need not hold its code. */
+void object_destroy(Object *object);
+
 /* Accepts NULL, which is what an empty slot holds. */
 static inline void release(Object *object)
 {
     if (object && --object->references == 0)
-        object->type->destroy(object);
+        object_destroy(object);
 }
 
 /* Last item first, as CPython does it. */
@@ -55,6 +58,8 @@ void container_untrack(Object *container);
  * stack is too deep: the destructor returns at once, and is called again from higher up. */
 bool destruction_begin(Object *container);
 void destruction_end(void);
+/* They apply only to the type's own destructor; in CPython a subclass's has done it already. */
+bool is_own_destructor(const Object *container, void (*destroy)(Object *));
 
 void tuple_clear_free_lists(void);
 void list_clear_free_list(void);

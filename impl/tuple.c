@@ -103,12 +103,14 @@ Result tuple_new(ptrdiff_t size)
 static void tuple_destroy(Object *tuple)
 {
     container_untrack(tuple);
-    if (!destruction_begin(tuple))
+    bool guarded = is_own_destructor(tuple, tuple_destroy);
+    if (guarded && !destruction_begin(tuple))
         return;
     release_all(items_of(tuple), tuple->size);
     if (!free_list_push(tuple))
         container_free(tuple, tuple_bytes(tuple->size));
-    destruction_end();
+    if (guarded)
+        destruction_end();
 }
 
 Result tuple_resize(Object *tuple, ptrdiff_t size)
