@@ -80,6 +80,7 @@ static inline void *heap_take(Contents contents, size_t class)
     if (UNLIKELY(!block))
         return NULL;
     slab->free_blocks = block->next;
+    __builtin_prefetch(block->next, 1);
     slab->countdown++;
     return block;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { LIST_CLASS = sizeof(List) / GRAIN_BYTES, FIRST_BUFFER_SLOTS = 32, LARGE_SLOTS = 1 << 13 };
+enum { FIRST_BUFFER_CLASS = FIRST_BUFFER_SLOTS * sizeof(Ref) / GRAIN_BYTES };
 
 /* With room to spare for a buffer's rounding up. */
 static const size_t MOST_ITEMS = UINT32_MAX - PAGE_BYTES;
@@ -65,7 +66,7 @@ OUT_OF_LINE static bool grow(List *list, size_t needed)
         shift_start(list, -(ptrdiff_t)list->front);
         return true;
     }
-    size_t slots = list->size + list->size / 3;
+    size_t slots = (size_t)list->size + list->size / 2 + 1;
     if (slots < needed)
         slots = needed;
     slots += list->front;
@@ -123,7 +124,8 @@ Result list_new(ptrdiff_t size)
         return list_new_slowly(size);
     list_start(list);
     list->size = (uint32_t)size;
-    memset(list->inline_items, 0, sizeof list->inline_items);
+    if (size)
+        memset(list->inline_items, 0, sizeof list->inline_items);
     return success(&list->head);
 }
 
@@ -153,9 +155,21 @@ CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
     return CORE_OK;
 }
 
-OUT_OF_LINE static CoreStatus grow_and_append(Object *list, Object *item)
+/* The commonest growth, out of the list itself, needs no arithmetic and no call. */
+static inline bool leave_inline_items(List *list)
 {
-    return grow(as_list(list), (size_t)as_list(list)->size + 1) ? list_append(list, item) : CORE_NO_MEMORY;
+    Ref *buffer = list->items == list->inline_items ? heap_take(BUFFERS, FIRST_BUFFER_CLASS) : NULL;
+    if (buffer) {
+        list->items = memcpy(buffer, list->inline_items, sizeof list->inline_items);
+        list->room = FIRST_BUFFER_SLOTS;
+    }
+    return buffer;
+}
+
+OUT_OF_LINE static CoreStatus grow_and_append(Object *object, Object *item)
+{
+    List *list = as_list(object);
+    return leave_inline_items(list) || grow(list, (size_t)list->size + 1) ? list_append(object, item) : CORE_NO_MEMORY;
 }
 
 CoreStatus list_append(Object *object, Object *item)

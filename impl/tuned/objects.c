@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { FEW = 4 };
+
 static Object *empty_tuple;
 
 CoreStatus core_start(void)
@@ -10,9 +12,10 @@ CoreStatus core_start(void)
     if (!heap_start())
         return CORE_NO_MEMORY;
     Object *statics = object_at(tuned_heap.base, 0);
-    statics[0].header = UINT64_MAX; /* the empty slot */
-    statics[1].header = TAG_TUPLE;
-    empty_tuple = &statics[1];
+    for (int i = 0; i < FEW; i++)
+        statics[i].header = INT64_MAX; /* the empty slot and the stand-ins: 2^55 releases each */
+    empty_tuple = &statics[FEW];
+    empty_tuple->header = TAG_TUPLE;
     return CORE_OK;
 }
 
@@ -50,83 +53,126 @@ void core_visit(ObjectVisitor visit, void *context)
     heap_walk(visit_container, &(Visit){visit, context});
 }
 
-/* Releases one slot. An object that dies goes on the chain `dead`, which is returned; working
- * through that chain takes the place of recursion. */
-static inline Ref drop(const char *base, Ref ref, Ref dead)
+/* Releasing is done in two steps. The first takes one from every count without looking, and
+ * only gathers the sign bits, which are set by the borrow when a last reference goes. */
+static inline uint64_t drop(const char *base, Ref ref)
 {
-    Object *item = object_at(base, ref);
-    if (__builtin_expect(!__builtin_sub_overflow(item->header, ONE_REFERENCE, &item->header), 1))
-        return dead;
-    item->header = (uint8_t)item->header | (uint64_t)dead << REFERENCE_SHIFT;
-    return ref;
+    return object_at(base, ref)->header -= ONE_REFERENCE;
 }
 
-static inline Ref drop_all(const Ref *slots, size_t count, Ref dead)
+static inline bool any_died(uint64_t headers)
+{
+    return (int64_t)headers < 0;
+}
+
+/* Most lists are short, and a branch on their size is often mispredicted. So four slots are
+ * always dropped, with a stand-in of its own for each that is not there. */
+static inline uint64_t drop_few(const Ref *slots, size_t count)
 {
     const char *base = tuned_heap.base;
+    uint64_t headers = 0;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        dead = drop(base, slots[i], dead);
+    for (Ref i = 0; i < FEW; i++) {
+        Ref present = -(Ref)(i < count);
+        headers |= drop(base, (slots[i] & present) | (i & ~present));
+    }
+    return headers;
+}
+
+static inline uint64_t drop_many(const Ref *slots, size_t count)
+{
+    const char *base = tuned_heap.base;
+    uint64_t headers = 0;
+    size_t i = 0;
+    for (; i + FEW < count; i += FEW)
+        headers |= drop(base, slots[i]) | drop(base, slots[i + 1]) | drop(base, slots[i + 2]) | drop(base, slots[i + 3]);
+    return headers | drop_few(slots + i, count - i);
+}
+
+/* The second step puts those that died on the chain `dead`, and returns it. Working through
+ * that chain takes the place of recursion. */
+static inline Ref gather_dead(const Ref *slots, size_t count, Ref dead)
+{
+    for (size_t i = 0; i < count; i++) {
+        Object *item = object_at(tuned_heap.base, slots[i]);
+        if (any_died(item->header)) {
+            item->header = (uint8_t)item->header | (uint64_t)dead << REFERENCE_SHIFT;
+            dead = slots[i];
+        }
+    }
     return dead;
 }
 
-/* Most tuples have one or two items, and take no branch on which. */
-static inline Ref drop_short_tuple(const Object *tuple, uint64_t header, Ref dead)
+static inline Ref drop_slots(const Ref *slots, size_t count, Ref dead)
 {
-    const char *base = tuned_heap.base;
-    const Ref *slots = ((const Tuple *)tuple)->slots;
-    dead = drop(base, slots[1], drop(base, slots[0], dead));
-    for (size_t i = 2; i < short_tuple_size(header); i++)
-        dead = drop(base, slots[i], dead);
-    return dead;
+    return UNLIKELY(any_died(drop_many(slots, count))) ? gather_dead(slots, count, dead) : dead;
 }
 
 OUT_OF_LINE static void destroy_chain(Ref dead)
 {
     while (dead) {
         Object *object = object_at(tuned_heap.base, dead);
-        uint64_t header = object->header;
-        dead = (Ref)(header >> REFERENCE_SHIFT);
+        dead = (Ref)(object->header >> REFERENCE_SHIFT);
         if (tag_of(object) == TAG_LIST) {
             List *list = (List *)object;
-            dead = drop_all(list->items, list->size, dead);
+            dead = drop_slots(list->items, list->size, dead);
             if (list_buffer(list) != list->inline_items)
                 heap_free(list_buffer(list));
-        } else if (tag_of(object) == TAG_TUPLE) {
-            dead = drop_short_tuple(object, header, dead);
-        } else if (tag_of(object) == TAG_LONG_TUPLE) {
-            dead = drop_all(((Tuple *)object)->slots, *long_tuple_size(object), dead);
+        } else if (tag_of(object) >= TAG_TUPLE) {
+            dead = drop_slots(((Tuple *)object)->slots, (size_t)tuple_size(object), dead);
         }
         heap_free(object);
     }
 }
 
-OUT_OF_LINE static void free_then_destroy(Object *object, Ref dead)
+OUT_OF_LINE static void finish_destroying(Object *container, const Ref *slots, size_t count)
 {
-    heap_free(object);
+    Ref dead = gather_dead(slots, count, 0);
+    heap_free(container);
     destroy_chain(dead);
+}
+
+/* One or two items, as most tuples have, take no branch on which. */
+static inline void destroy_short_tuple(Object *tuple, size_t size)
+{
+    const char *base = tuned_heap.base;
+    const Ref *slots = ((Tuple *)tuple)->slots;
+    uint64_t headers = drop(base, slots[0]) | drop(base, slots[1]);
+    for (size_t i = 2; i < size; i += 2)
+        headers |= drop(base, slots[i]) | drop(base, slots[i + 1]);
+    if (UNLIKELY(any_died(headers)))
+        finish_destroying(tuple, slots, size);
+    else
+        heap_free(tuple);
+}
+
+OUT_OF_LINE static void destroy_list(List *list)
+{
+    if (UNLIKELY(list->size > FEW || list_buffer(list) != list->inline_items))
+        destroy_chain(ref_of(&list->head));
+    else if (UNLIKELY(any_died(drop_few(list->items, list->size))))
+        finish_destroying(&list->head, list->items, list->size);
+    else
+        heap_free(list);
 }
 
 /* Every call here is a tail call, so the function needs no stack frame. */
 void object_release(Object *object)
 {
     uint64_t header = object->header;
-    if (header >= ONE_REFERENCE) {
+    if (header >= ONE_REFERENCE)
         object->header = header - ONE_REFERENCE;
-    } else if ((header & TAG_MASK) == TAG_TUPLE) {
-        Ref dead = drop_short_tuple(object, header, 0);
-        if (UNLIKELY(dead))
-            free_then_destroy(object, dead);
-        else
-            heap_free(object);
-    } else {
+    else if ((header & TAG_MASK) == TAG_TUPLE)
+        destroy_short_tuple(object, short_tuple_size(header));
+    else if (header == TAG_LIST)
+        destroy_list((List *)object);
+    else
         destroy_chain(ref_of(object));
-    }
 }
 
 void release_slots(const Ref *slots, size_t count)
 {
-    Ref dead = drop_all(slots, count, 0);
+    Ref dead = drop_slots(slots, count, 0);
     if (dead)
         destroy_chain(dead);
 }
@@ -188,15 +234,31 @@ OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
     return success(tuple);
 }
 
-/* Up to six slots are three words, cleared by three stores that may overlap. */
-Result tuple_new(ptrdiff_t size)
+static inline size_t slot_words(ptrdiff_t size)
 {
-    size_t words = ((size_t)size + 1) / 2;
-    Object *tuple = (size_t)size - 1 < 6 ? heap_take(OBJECTS, 1 + words) : NULL;
+    return ((size_t)size + 1) / 2;
+}
+
+/* For so few words a loop costs less than a call to memset, which `volatile` keeps it from becoming. */
+OUT_OF_LINE static Result tuple_new_short(ptrdiff_t size)
+{
+    Object *tuple = (size_t)size - 1 < SHORT_TUPLE_ITEMS ? heap_take(OBJECTS, 1 + slot_words(size)) : NULL;
     if (UNLIKELY(!tuple))
         return tuple_new_slowly(size);
     tuple->header = TAG_TUPLE | (uint64_t)size << SIZE_SHIFT;
-    tuple[1].header = tuple[(words + 1) / 2].header = tuple[words].header = 0;
+    for (size_t word = 1; word <= slot_words(size); word++)
+        *(volatile uint64_t *)&tuple[word].header = 0;
+    return success(tuple);
+}
+
+/* Up to four slots are cleared by two stores, which may be to the same word. */
+Result tuple_new(ptrdiff_t size)
+{
+    Object *tuple = (size_t)size - 1 < FEW ? heap_take(OBJECTS, 1 + slot_words(size)) : NULL;
+    if (UNLIKELY(!tuple))
+        return tuple_new_short(size);
+    tuple->header = TAG_TUPLE | (uint64_t)size << SIZE_SHIFT;
+    tuple[1].header = tuple[slot_words(size)].header = 0;
     return success(tuple);
 }
 

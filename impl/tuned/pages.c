@@ -40,7 +40,7 @@ char *pages_start(void)
         base = mapping + -(uintptr_t)mapping % CHUNK_BYTES;
         madvise(base, bytes, MADV_HUGEPAGE);
         madvise(base, (size_t)HOME_CHUNKS * CHUNK_BYTES, MADV_NOHUGEPAGE);
-        page_limit = bytes / PAGE_BYTES;
+        page_limit = bytes / PAGE_BYTES - 1; /* a release may read a little past a block */
         lowest_free = UNUSED_PAGES;
         return base;
     }
