@@ -131,7 +131,8 @@ static bool make_room(Object *list, ptrdiff_t needed)
 static void move_tail(Object *list, ptrdiff_t from, ptrdiff_t to)
 {
     if (from < list->size)
-        memmove(list->items + to, list->items + from, (size_t)(list->size - from) * sizeof(Object *));
+        memmove(list->items + to, list->items + from,
+                (size_t)(list->size - from) * sizeof(Object *));
     list->size += to - from;
 }
 
@@ -209,7 +210,8 @@ CoreStatus list_remove(Object *list, Object *item)
 {
     for (ptrdiff_t i = 0; i < list->size; i++) {
         const Object *found = list->items[i];
-        if (found->kind == item->kind && found->size == item->size && memcmp(found->tail, item->tail, (size_t)item->size) == 0)
+        if (found->kind == item->kind && found->size == item->size &&
+            memcmp(found->tail, item->tail, (size_t)item->size) == 0)
             return list_delete_slice(list, i, i + 1);
     }
     return CORE_NOT_FOUND;

@@ -63,7 +63,8 @@ OUT_OF_LINE static void shrink(List *list, ptrdiff_t size)
     if (size && capacity < POLICY_FIRST)
         capacity = POLICY_FIRST < list->allocated ? POLICY_FIRST : list->allocated;
     /* CPython asks the allocator even when the capacity comes out the same. */
-    bool always_asks = !POLICY_FIRST && (POLICY_GROWTH == GROWTH_PY27 || POLICY_GROWTH == GROWTH_PY39);
+    bool always_asks =
+        !POLICY_FIRST && (POLICY_GROWTH == GROWTH_PY27 || POLICY_GROWTH == GROWTH_PY39);
     if (always_asks || capacity != list->allocated)
         set_capacity(list, capacity);
 }
@@ -282,7 +283,8 @@ Result list_pop(Object *object, ptrdiff_t index)
         return failure(CORE_BAD_INDEX);
     Object *item = list->items[index];
     /* Up to 3.11, popping any item but the last is deleting a slice. */
-    bool is_slice = POLICY_LAST_POP_FREES ? POLICY_SHRINK && object->size == 1 : index < object->size - 1;
+    bool is_slice =
+        POLICY_LAST_POP_FREES ? POLICY_SHRINK && object->size == 1 : index < object->size - 1;
     if (is_slice) {
         retain(item);
         list_delete_slice(object, index, index + 1);

@@ -26,7 +26,8 @@ static void merge_sort(const Sort *sort, Object **items, size_t count)
     size_t right = half;
     for (size_t left = 0, out = 0; left < half; out++) {
         /* Ties go to the left, which keeps the sort stable. */
-        bool take_right = right < count && sort->less(items[right], sort->scratch[left], sort->context);
+        bool take_right =
+            right < count && sort->less(items[right], sort->scratch[left], sort->context);
         items[out] = take_right ? items[right++] : sort->scratch[left++];
     }
 }

@@ -36,7 +36,8 @@ static bool has_own_spikes(const SideTimes *sides, size_t count, size_t rounds, 
     g_autofree double *excess = g_new0(double, rounds);
     for (size_t round = 0; round < rounds; round++)
         for (size_t other = 0; other < count; other++)
-            excess[round] += (spike_share(sides[side], round) - spike_share(sides[other], round)) / (double)(count - 1);
+            excess[round] += (spike_share(sides[side], round) - spike_share(sides[other], round)) /
+                             (double)(count - 1);
     double error = gsl_stats_sd(excess, 1, rounds) / sqrt((double)rounds);
     return gsl_stats_mean(excess, 1, rounds) > fmin(SUSPECT_ERRORS * error, SUSPECT_SHARE);
 }

@@ -4,9 +4,9 @@
 #include <math.h>
 
 const char *const metric_names[METRIC_COUNT] = {
-    "peak_rss_bytes", "retained_rss_bytes", "tuple_hit_rate", "allocator_calls_per_op",
-    "bytes_moved_per_op", "spare_slot_share", "page_faults_per_op", "longest_pause_ns",
-    "buffer_resizes_per_op", "list_hit_rate", "collections"};
+    "peak_rss_bytes",        "retained_rss_bytes", "tuple_hit_rate",     "allocator_calls_per_op",
+    "bytes_moved_per_op",    "spare_slot_share",   "page_faults_per_op", "longest_pause_ns",
+    "buffer_resizes_per_op", "list_hit_rate",      "collections"};
 
 static GArray *doubles_new(void)
 {
@@ -15,7 +15,8 @@ static GArray *doubles_new(void)
 
 Results *results_new(void)
 {
-    Results results = {json_array(), g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free)};
+    Results results = {json_array(),
+                       g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free)};
     return g_memdup2(&results, sizeof results);
 }
 
@@ -41,7 +42,8 @@ static void row_free(void *data)
 
 Comparison *comparison_new(void)
 {
-    Comparison comparison = {.ops = doubles_new(), .rows = g_ptr_array_new_with_free_func(row_free)};
+    Comparison comparison = {.ops = doubles_new(),
+                             .rows = g_ptr_array_new_with_free_func(row_free)};
     return g_memdup2(&comparison, sizeof comparison);
 }
 
@@ -70,8 +72,12 @@ static void forget_figures(Row *row)
 Row *comparison_add_row(Comparison *comparison, const char *variant, const char *label)
 {
     Row *row = g_new(Row, 1);
-    *row = (Row){.variant = g_strdup(variant), .label = g_strdup(label), .setup = json_object(),
-                 .ns_per_op = doubles_new(), .cpu_ns_per_op = doubles_new(), .rss_bytes = doubles_new()};
+    *row = (Row){.variant = g_strdup(variant),
+                 .label = g_strdup(label),
+                 .setup = json_object(),
+                 .ns_per_op = doubles_new(),
+                 .cpu_ns_per_op = doubles_new(),
+                 .rss_bytes = doubles_new()};
     forget_figures(row);
     g_ptr_array_add(comparison->rows, row);
     return row;
@@ -87,7 +93,9 @@ void row_fail(Row *row, const char *reason)
 double row_ns_per_op(const Comparison *comparison, guint index)
 {
     GArray *samples = row_at(comparison, index)->ns_per_op;
-    return samples->len ? gsl_stats_wmean(doubles(comparison->ops), 1, doubles(samples), 1, samples->len) : NAN;
+    return samples->len
+               ? gsl_stats_wmean(doubles(comparison->ops), 1, doubles(samples), 1, samples->len)
+               : NAN;
 }
 
 PairedSamples row_samples(const Comparison *comparison, guint index)
@@ -127,7 +135,8 @@ Interval row_program_share(const Comparison *comparison, guint index)
     double replay_ns = row_ns_per_op(comparison, 0) * profile_count(comparison->profile, "steps");
     double weight = program_ns > 0 && index > 0 ? replay_ns / program_ns : NAN;
     Interval interval = row_interval(comparison, index);
-    return (Interval){weight * (interval.ratio - 1), weight * (interval.low - 1), weight * (interval.high - 1)};
+    return (Interval){weight * (interval.ratio - 1), weight * (interval.low - 1),
+                      weight * (interval.high - 1)};
 }
 
 GArray *results_studies(const Results *results)
@@ -135,7 +144,8 @@ GArray *results_studies(const Results *results)
     GArray *studies = g_array_new(FALSE, FALSE, sizeof(StudyView));
     const Comparison *const *all = (const Comparison *const *)results->comparisons->pdata;
     for (guint i = 0; i < results->comparisons->len; i++) {
-        if (i == 0 || !g_str_equal(all[i]->study, all[i - 1]->study) || all[i]->rows->len != all[i - 1]->rows->len)
+        if (i == 0 || !g_str_equal(all[i]->study, all[i - 1]->study) ||
+            all[i]->rows->len != all[i - 1]->rows->len)
             g_array_append_vals(studies, &(StudyView){all + i, 0, all[i]->rows->len}, 1);
         g_array_index(studies, StudyView, studies->len - 1).count++;
     }

@@ -31,12 +31,12 @@ extern const char *const metric_names[METRIC_COUNT];
 typedef struct {
     char *variant;
     char *label;
-    char *failure;   /* NULL unless it failed, in which case it has no samples */
-    bool is_control; /* the baseline over again: shown, but not a row of summary.csv */
-    json_t *setup;   /* an object: settings, compiler, flags, proven allocator */
-    GArray *ns_per_op;     /* one for each layout */
-    GArray *cpu_ns_per_op; /* the same, on the processor's clock */
-    GArray *rss_bytes;     /* at even steps through `rss_cycles`, and then after the drop */
+    char *failure;                /* NULL unless it failed, in which case it has no samples */
+    bool is_control;              /* the baseline over again: shown, but not a row of summary.csv */
+    json_t *setup;                /* an object: settings, compiler, flags, proven allocator */
+    GArray *ns_per_op;            /* one for each layout */
+    GArray *cpu_ns_per_op;        /* the same, on the processor's clock */
+    GArray *rss_bytes;            /* at even steps through `rss_cycles`, and then after the drop */
     double metrics[METRIC_COUNT]; /* NAN where unknown */
 } Row;
 
@@ -50,7 +50,7 @@ typedef struct {
     char *workload;
     int core;
     int rss_cycles;
-    GArray *ops; /* timed on each layout, the same for every row */
+    GArray *ops;     /* timed on each layout, the same for every row */
     json_t *profile; /* a replayed trace's, or NULL */
     GPtrArray *rows;
 } Comparison;

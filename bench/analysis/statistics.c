@@ -96,13 +96,15 @@ static double half_width(Estimate estimate, double confidence)
 {
     if (isnan(estimate.log_ratio))
         return NAN;
-    return gsl_cdf_tdist_Qinv((1 - confidence) / 2, estimate.degrees_of_freedom) * estimate.standard_error;
+    return gsl_cdf_tdist_Qinv((1 - confidence) / 2, estimate.degrees_of_freedom) *
+           estimate.standard_error;
 }
 
 Interval estimate_interval(Estimate estimate, double confidence)
 {
     double half = half_width(estimate, confidence);
-    return (Interval){exp(estimate.log_ratio), exp(estimate.log_ratio - half), exp(estimate.log_ratio + half)};
+    return (Interval){exp(estimate.log_ratio), exp(estimate.log_ratio - half),
+                      exp(estimate.log_ratio + half)};
 }
 
 Verdict estimate_verdict(Estimate estimate)
@@ -113,7 +115,8 @@ Verdict estimate_verdict(Estimate estimate)
         return VERDICT_SLOWER;
     if (strict.high < 1 && strict.ratio < 1 - NEGLIGIBLE)
         return VERDICT_FASTER;
-    return usual.low >= 1 - NEGLIGIBLE && usual.high <= 1 + NEGLIGIBLE ? VERDICT_SAME : VERDICT_UNCLEAR;
+    return usual.low >= 1 - NEGLIGIBLE && usual.high <= 1 + NEGLIGIBLE ? VERDICT_SAME
+                                                                       : VERDICT_UNCLEAR;
 }
 
 bool surely_above(Estimate estimate, double limit, size_t rows)
@@ -127,7 +130,8 @@ double effort_to_settle(Estimate estimate)
 {
     double difference = fabs(estimate.log_ratio);
     double shortfall = difference > NEGLIGIBLE ? half_width(estimate, 0.99) / difference
-                                               : half_width(estimate, 0.95) / MAX(NEGLIGIBLE - difference, NEGLIGIBLE / 4);
+                                               : half_width(estimate, 0.95) /
+                                                     MAX(NEGLIGIBLE - difference, NEGLIGIBLE / 4);
     return 2 * MAX(1, shortfall * shortfall);
 }
 

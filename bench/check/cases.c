@@ -32,7 +32,8 @@ static void expect_item(Result result, ptrdiff_t number)
         check_fail("item %td is the wrong one", number);
 }
 
-static void check_refusals(const char *name, Result (*make)(ptrdiff_t), Result (*get)(const Object *, ptrdiff_t))
+static void check_refusals(const char *name, Result (*make)(ptrdiff_t),
+                           Result (*get)(const Object *, ptrdiff_t))
 {
     check_step("%s_new(-1)", name);
     expect_status(make(-1).status, CORE_NEGATIVE_SIZE);
@@ -76,7 +77,8 @@ static void check_sort(bool disturb)
     Object *list = must_make(list_new(0));
     for (int i = 0; i < SORTED; i++)
         expect_status(list_append(list, items[i * 3 % 10 * 10 + i / 10]), CORE_OK);
-    expect_status(list_sort(list, less_by_tens, disturb ? list : NULL), disturb ? CORE_MODIFIED : CORE_OK);
+    expect_status(list_sort(list, less_by_tens, disturb ? list : NULL),
+                  disturb ? CORE_MODIFIED : CORE_OK);
     for (int i = 0; i < SORTED; i++)
         expect_item(list_get(list, i), i);
     object_release(list);

@@ -39,7 +39,8 @@ void expect_status(CoreStatus actual, CoreStatus expected)
                                         "CORE_MODIFIED"};
     if (actual != expected)
         check_fail("returned %s, expected %s",
-                   (unsigned)actual <= CORE_MODIFIED ? names[actual] : "no known status", names[expected]);
+                   (unsigned)actual <= CORE_MODIFIED ? names[actual] : "no known status",
+                   names[expected]);
 }
 
 void expect_number(const char *what, int64_t actual, int64_t expected)
@@ -51,7 +52,8 @@ void expect_number(const char *what, int64_t actual, int64_t expected)
 static void name_fatal_step(int signal_number)
 {
     const char *what = signal_number == SIGTERM ? ": never returned\n" : ": crashed\n";
-    bool said = write(STDERR_FILENO, step, strlen(step)) > 0 && write(STDERR_FILENO, what, strlen(what)) > 0;
+    bool said = write(STDERR_FILENO, step, strlen(step)) > 0 &&
+                write(STDERR_FILENO, what, strlen(what)) > 0;
     _exit(said ? EXIT_FAILURE : 2);
 }
 
@@ -65,7 +67,9 @@ static void catch_fatal_signals(void)
         struct sigaction action;
         sigaction(signals[i], NULL, &action);
         if (action.sa_handler == SIG_DFL)
-            sigaction(signals[i], &(struct sigaction){.sa_handler = name_fatal_step, .sa_flags = SA_ONSTACK}, NULL);
+            sigaction(signals[i],
+                      &(struct sigaction){.sa_handler = name_fatal_step, .sa_flags = SA_ONSTACK},
+                      NULL);
     }
 }
 

@@ -7,22 +7,46 @@
 enum { ITEM_VARIABLES = 4, ITEM_VALUE = 1000 };
 
 typedef enum {
-    NEW_ITEM, NEW_TUPLE, NEW_LIST, RELEASE, SHARE, RESIZE, COLLECT, /* on a variable */
-    APPEND, INSERT, SET, POP, REMOVE, EXTEND, DELETE_SLICE, CLEAR,  /* on a list */
+    NEW_ITEM,
+    NEW_TUPLE,
+    NEW_LIST,
+    RELEASE,
+    SHARE,
+    RESIZE,
+    COLLECT, /* on a variable */
+    APPEND,
+    INSERT,
+    SET,
+    POP,
+    REMOVE,
+    EXTEND,
+    DELETE_SLICE,
+    CLEAR, /* on a list */
 } Action;
 
 typedef struct {
     Action action;
     Mirror **variable;
-    Mirror *other; /* the item, or the list to extend with */
+    Mirror *other;   /* the item, or the list to extend with */
     ptrdiff_t index; /* or a size, or an item's value */
     ptrdiff_t end;
 } Operation;
 
-static const char *const action_names[] = {
-    "int_new or string_new", "tuple_new", "list_new", "object_release", "object_retain",
-    "tuple_resize", "core_clear_free_lists", "list_append", "list_insert", "list_set", "list_pop",
-    "list_remove", "list_extend", "list_delete_slice", "list_clear"};
+static const char *const action_names[] = {"int_new or string_new",
+                                           "tuple_new",
+                                           "list_new",
+                                           "object_release",
+                                           "object_retain",
+                                           "tuple_resize",
+                                           "core_clear_free_lists",
+                                           "list_append",
+                                           "list_insert",
+                                           "list_set",
+                                           "list_pop",
+                                           "list_remove",
+                                           "list_extend",
+                                           "list_delete_slice",
+                                           "list_clear"};
 
 static uint64_t random_state;
 
@@ -41,13 +65,15 @@ static ptrdiff_t clamped(ptrdiff_t value, ptrdiff_t low, ptrdiff_t high)
 static Mirror *any_item_for(const Mirror *container)
 {
     Mirror *candidate = variables[below(MIRROR_VARIABLES)];
-    return candidate && candidate->level < container->level ? candidate : variables[below(ITEM_VARIABLES)];
+    return candidate && candidate->level < container->level ? candidate
+                                                            : variables[below(ITEM_VARIABLES)];
 }
 
 static Operation draw_list_operation(Mirror **variable)
 {
-    static const Action actions[] = {APPEND, APPEND, APPEND, APPEND, INSERT, INSERT, SET, POP, POP,
-                                     POP, REMOVE, EXTEND, EXTEND, DELETE_SLICE, DELETE_SLICE, CLEAR};
+    static const Action actions[] = {APPEND, APPEND,       APPEND,       APPEND, INSERT, INSERT,
+                                     SET,    POP,          POP,          POP,    REMOVE, EXTEND,
+                                     EXTEND, DELETE_SLICE, DELETE_SLICE, CLEAR};
     Mirror *list = *variable;
     Operation operation = {actions[below(sizeof actions / sizeof *actions)], variable, NULL, 0, 0};
     operation.other = any_item_for(list);
@@ -103,7 +129,8 @@ static Result call_core(const Operation *operation)
     CoreStatus status = CORE_OK;
     switch (operation->action) {
     case NEW_ITEM:
-        return kind_made(operation) == KIND_INT ? int_new(index) : string_new(mirror_text((int)index));
+        return kind_made(operation) == KIND_INT ? int_new(index)
+                                                : string_new(mirror_text((int)index));
     case NEW_TUPLE: return tuple_new(index);
     case NEW_LIST: return list_new(index);
     case RESIZE: return tuple_resize(target, index);
@@ -171,12 +198,14 @@ static CoreStatus follow_list(const Operation *operation, Mirror *list, Object *
 {
     ptrdiff_t index = operation->index;
     ptrdiff_t low = clamped(index, 0, list->size);
-    if ((operation->action == SET || operation->action == POP) && (index < 0 || index >= list->size))
+    if ((operation->action == SET || operation->action == POP) &&
+        (index < 0 || index >= list->size))
         return CORE_BAD_INDEX;
     switch (operation->action) {
     case APPEND: mirror_splice(list, list->size, 0, &operation->other, 1); break;
     case INSERT:
-        mirror_splice(list, index < 0 ? clamped(index + list->size, 0, list->size) : low, 0, &operation->other, 1);
+        mirror_splice(list, index < 0 ? clamped(index + list->size, 0, list->size) : low, 0,
+                      &operation->other, 1);
         break;
     case SET: list->items[index] = operation->other; break;
     case POP:
@@ -186,8 +215,12 @@ static CoreStatus follow_list(const Operation *operation, Mirror *list, Object *
         mirror_splice(list, index, 1, NULL, 0);
         break;
     case REMOVE: return remove_equal(list, operation->other);
-    case EXTEND: mirror_splice(list, list->size, 0, operation->other->items, operation->other->size); break;
-    case DELETE_SLICE: mirror_splice(list, low, clamped(operation->end, low, list->size) - low, NULL, 0); break;
+    case EXTEND:
+        mirror_splice(list, list->size, 0, operation->other->items, operation->other->size);
+        break;
+    case DELETE_SLICE:
+        mirror_splice(list, low, clamped(operation->end, low, list->size) - low, NULL, 0);
+        break;
     default: list->size = 0;
     }
     return CORE_OK;
@@ -241,7 +274,8 @@ static void perform(uint64_t seed, int step, const Operation *operation, bool fa
 void run_episode(uint64_t seed, int steps, bool fail_allocations)
 {
     /* Two equal integers, so that removal by value differs from removal by identity. */
-    static const ptrdiff_t item_values[ITEM_VARIABLES] = {ITEM_VALUE, ITEM_VALUE, ITEM_VALUE + 2, ITEM_VALUE + 3};
+    static const ptrdiff_t item_values[ITEM_VARIABLES] = {ITEM_VALUE, ITEM_VALUE, ITEM_VALUE + 2,
+                                                          ITEM_VALUE + 3};
     random_state = scramble(seed);
     Operation operation = {0};
     for (int i = 0; i < ITEM_VARIABLES; i++) {

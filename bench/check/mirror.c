@@ -17,7 +17,8 @@ Mirror *mirror_unused(void)
     return NULL;
 }
 
-void mirror_splice(Mirror *list, ptrdiff_t index, ptrdiff_t removed, Mirror *const *items, ptrdiff_t added)
+void mirror_splice(Mirror *list, ptrdiff_t index, ptrdiff_t removed, Mirror *const *items,
+                   ptrdiff_t added)
 {
     memmove(list->items + index + added, list->items + index + removed,
             (size_t)(list->size - index - removed) * sizeof(Mirror *));
@@ -84,7 +85,8 @@ static void compare_visit(void)
     bool visited[MIRROR_COUNT] = {0};
     core_visit(tick_off, visited);
     for (int i = 0; i < MIRROR_COUNT; i++)
-        if (mirrors[i].references && !visited[i] && (mirrors[i].kind == KIND_LIST || mirrors[i].size))
+        if (mirrors[i].references && !visited[i] &&
+            (mirrors[i].kind == KIND_LIST || mirrors[i].size))
             check_fail("core_visit missed a live container");
 }
 

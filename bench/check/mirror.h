@@ -23,7 +23,8 @@ extern Mirror *variables[MIRROR_VARIABLES];
 Mirror *mirror_unused(void);
 
 /* Replaces `removed` items at `index` with `added` others. */
-void mirror_splice(Mirror *list, ptrdiff_t index, ptrdiff_t removed, Mirror *const *items, ptrdiff_t added);
+void mirror_splice(Mirror *list, ptrdiff_t index, ptrdiff_t removed, Mirror *const *items,
+                   ptrdiff_t added);
 
 /* The text of a string whose twin has this value. */
 const char *mirror_text(int value);

@@ -18,7 +18,8 @@ static bool build(const Command *command, char **words, GError **error)
     return names && puts(executable);
 }
 
-const Command build_command = {"build", "VARIANT", "Print the path of a plain Google Benchmark executable for a variant.",
-                               "  \"$(churnbench build py3.11,alloc=jemalloc)\" --benchmark_filter=tuple\n"
-                               "  perf record \"$(churnbench build tuned)\" tuple-burst,live=1000000\n",
-                               build};
+const Command build_command = {
+    "build", "VARIANT", "Print the path of a plain Google Benchmark executable for a variant.",
+    "  \"$(churnbench build py3.11,alloc=jemalloc)\" --benchmark_filter=tuple\n"
+    "  perf record \"$(churnbench build tuned)\" tuple-burst,live=1000000\n",
+    build};

@@ -19,10 +19,11 @@ typedef struct {
 } Operation;
 
 static const Operation operations[] = {
-    {"new", REQUEST_NEW, 1, true},       {"append", REQUEST_APPEND, 0, false}, {"insert", REQUEST_INSERT, 1, false},
-    {"pop", REQUEST_POP, 1, false},      {"extend", REQUEST_EXTEND, 1, true},  {"delslice", REQUEST_DELETE_SLICE, 2, false},
-    {"clear", REQUEST_CLEAR, 0, false},  {"tuple", REQUEST_TUPLE, 1, true},    {"free", REQUEST_FREE, 1, true},
-    {"collect", REQUEST_COLLECT, 0, false}};
+    {"new", REQUEST_NEW, 1, true},        {"append", REQUEST_APPEND, 0, false},
+    {"insert", REQUEST_INSERT, 1, false}, {"pop", REQUEST_POP, 1, false},
+    {"extend", REQUEST_EXTEND, 1, true},  {"delslice", REQUEST_DELETE_SLICE, 2, false},
+    {"clear", REQUEST_CLEAR, 0, false},   {"tuple", REQUEST_TUPLE, 1, true},
+    {"free", REQUEST_FREE, 1, true},      {"collect", REQUEST_COLLECT, 0, false}};
 
 static const Operation *find_operation(const char *name, GError **error)
 {
@@ -44,8 +45,12 @@ static const Operation *parse_line(char *line, int64_t *values, GError **error)
     for (int i = 0; operation && i < 2; i++) {
         const char *word = strtok_r(NULL, " \t", &rest);
         int64_t high = operation->takes_size ? LARGEST_SIZE : INT64_MAX;
-        if (i < operation->arguments ? !text_to_integer(operation->name, word ? word : "", operation->takes_size ? 0 : -high, high, &values[i], error)
-                                     : word && !g_str_equal(word, "-") && !BAD_INPUT(error, "%s takes %d arguments, so '%s' is one too many", operation->name, operation->arguments, word))
+        if (i < operation->arguments
+                ? !text_to_integer(operation->name, word ? word : "",
+                                   operation->takes_size ? 0 : -high, high, &values[i], error)
+                : word && !g_str_equal(word, "-") &&
+                      !BAD_INPUT(error, "%s takes %d arguments, so '%s' is one too many",
+                                 operation->name, operation->arguments, word))
             return NULL;
     }
     return operation;
@@ -56,7 +61,8 @@ static void print_columns(const char *const *columns)
     static int on_terminal = -1;
     if (on_terminal < 0 && (on_terminal = isatty(STDOUT_FILENO)))
         print_columns((const char *[]){"op", "arg1", "arg2", "len/result", "allocated/depth"});
-    printf(on_terminal ? "%-8s %8s %8s %11s %16s\n" : "%s\t%s\t%s\t%s\t%s\n", columns[0], columns[1], columns[2], columns[3], columns[4]);
+    printf(on_terminal ? "%-8s %8s %8s %11s %16s\n" : "%s\t%s\t%s\t%s\t%s\n", columns[0],
+           columns[1], columns[2], columns[3], columns[4]);
 }
 
 static const char *tuple_outcome(RequestKind kind, int64_t length, ExplainReply reply)
@@ -70,12 +76,15 @@ static const char *tuple_outcome(RequestKind kind, int64_t length, ExplainReply 
     return reply.depth_change ? "kept" : "freed";
 }
 
-static void print_step(const Variant *variant, const Operation *operation, const int64_t *values, ExplainReply reply)
+static void print_step(const Variant *variant, const Operation *operation, const int64_t *values,
+                       ExplainReply reply)
 {
     bool is_tuple = operation->kind >= REQUEST_TUPLE;
     bool is_counted = variant->traits & COUNTS_FREE_LISTS;
-    const int64_t numbers[COLUMNS] = {0, values[0], values[1], reply.size, is_tuple ? reply.depth : reply.capacity};
-    const bool known[COLUMNS] = {false, operation->arguments > 0, operation->arguments > 1, !is_tuple, is_tuple ? is_counted : reply.capacity >= 0};
+    const int64_t numbers[COLUMNS] = {0, values[0], values[1], reply.size,
+                                      is_tuple ? reply.depth : reply.capacity};
+    const bool known[COLUMNS] = {false, operation->arguments > 0, operation->arguments > 1,
+                                 !is_tuple, is_tuple ? is_counted : reply.capacity >= 0};
     char texts[COLUMNS][24];
     const char *columns[COLUMNS];
     for (int i = 0; i < COLUMNS; i++) {
@@ -99,7 +108,8 @@ static bool explain_line(const Variant *variant, Process *process, char *line, G
     if (!*line)
         return true;
     if (strchr(line, '\r'))
-        return BAD_INPUT(error, "lines end in a carriage return alone; save the file with line feeds");
+        return BAD_INPUT(error,
+                         "lines end in a carriage return alone; save the file with line feeds");
     int64_t values[2] = {0, 0};
     const Operation *operation = parse_line(line, values, error);
     if (!operation)
@@ -108,7 +118,8 @@ static bool explain_line(const Variant *variant, Process *process, char *line, G
         return BROKEN(error, "the worker failed: %s", process->failure);
     ExplainReply reply = process->reply.explain;
     if (reply.status == CORE_BAD_INDEX)
-        return BAD_INPUT(error, "index %" PRId64 " is out of range for a list of %" PRId64, values[0], reply.size);
+        return BAD_INPUT(error, "index %" PRId64 " is out of range for a list of %" PRId64,
+                         values[0], reply.size);
     if (reply.status == CORE_NOT_FOUND)
         return BAD_INPUT(error, "no tuple of length %" PRId64 " is alive", values[0]);
     if (reply.status != CORE_OK)
@@ -117,7 +128,8 @@ static bool explain_line(const Variant *variant, Process *process, char *line, G
     return true;
 }
 
-static bool explain_stream(const Variant *variant, Process *process, FILE *input, const char *name, GError **error)
+static bool explain_stream(const Variant *variant, Process *process, FILE *input, const char *name,
+                           GError **error)
 {
     char line[LONGEST_LINE_BYTES];
     for (int number = 1; fgets(line, sizeof line, input) && !ferror(stdout); number++) {
@@ -136,13 +148,16 @@ static bool explain(const Command *command, char **words, GError **error)
         return false;
     const char *path = g_strcmp0(operands[1], "-") == 0 ? NULL : operands[1];
     g_autoptr(Variant) variant = variant_parse(operands[0], error);
-    g_autofree char *inspector = variant && (!path || files_check_readable(path, error)) ? build_worker(variant, WORKER_INSPECTOR, error) : NULL;
+    g_autofree char *inspector = variant && (!path || files_check_readable(path, error))
+                                     ? build_worker(variant, WORKER_INSPECTOR, error)
+                                     : NULL;
     if (!inspector)
         return false;
     stay_on_this_core();
     g_autoptr(Words) worker = words_new();
     WORDS_ADD(worker, inspector, "explain", variant->library);
-    g_autoptr(Process) process = process_start(worker, variant->environment, default_limits(), FIXED_ADDRESSES);
+    g_autoptr(Process) process =
+        process_start(worker, variant->environment, default_limits(), FIXED_ADDRESSES);
     if (process->failure)
         return BROKEN(error, "%s did not start: %s", variant->text, process->failure);
     if (path && !freopen(path, "r", stdin))
@@ -155,5 +170,6 @@ const Command explain_command = {
     "  printf 'new 0\\nappend\\nextend 10\\npop 0\\n' | churnbench explain py3.8\n"
     "  printf 'tuple 3\\nfree 3\\ntuple 3\\n' | churnbench explain py3.11\n\n"
     "Operations, one a line: new N, append, insert I, pop I, extend N, delslice I J, clear;\n"
-    "tuple N (make one), free N (drop the newest of that length), collect (empty the free lists).\n",
+    "tuple N (make one), free N (drop the newest of that length), collect (empty the free "
+    "lists).\n",
     explain};

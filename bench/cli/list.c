@@ -21,10 +21,12 @@ static void print_allocators(void)
 {
     puts("\nAllocators (alloc=):");
     for (const Allocator *allocator = allocators; allocator->name; allocator++)
-        printf("  %-13s %s%s\n", allocator->name, allocator->needs.package ? "needs " : "the C library's",
+        printf("  %-13s %s%s\n", allocator->name,
+               allocator->needs.package ? "needs " : "the C library's",
                allocator->needs.package ? allocator->needs.package : "");
     printf("  %-13s %s\n", user_allocator.name, "any shared library that defines malloc");
-    printf("  %-13s %s\n", "pymalloc", "CPython's small-object pool, over glibc; or pymalloc+jemalloc and so on");
+    printf("  %-13s %s\n", "pymalloc",
+           "CPython's small-object pool, over glibc; or pymalloc+jemalloc and so on");
 }
 
 static void print_workloads_and_studies(void)
@@ -59,4 +61,6 @@ static bool list(const Command *command, char **words, GError **error)
     return true;
 }
 
-const Command list_command = {"list", "", "Show the presets, keys, allocators, workloads and studies, with defaults.", "  churnbench list\n", list};
+const Command list_command = {
+    "list", "", "Show the presets, keys, allocators, workloads and studies, with defaults.",
+    "  churnbench list\n", list};

@@ -6,18 +6,25 @@
 #include <errno.h>
 #include <signal.h>
 
-static const Command *const commands[] = {&run_command, &report_command, &list_command, &explain_command, &build_command,
-                                          &check_command, &record_command, &verify_command, &tune_command};
+static const Command *const commands[] = {&run_command,     &report_command, &list_command,
+                                          &explain_command, &build_command,  &check_command,
+                                          &record_command,  &verify_command, &tune_command};
 
 static void print_help(FILE *to)
 {
     fputs("Usage: churnbench COMMAND [OPTION...]\n\n"
-          "Which free list, cap, growth rule and allocator suit your workload, and how sure is that?\n\n"
-          "Commands:\n", to);
+          "Which free list, cap, growth rule and allocator suit your workload, and how sure is "
+          "that?\n\n"
+          "Commands:\n",
+          to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(to, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fprintf(to, "\nExamples:\n%s\n`churnbench COMMAND --help` has more; `churnbench --version` gives the version.\n"
-                "Exit status: 0 done, 1 a gate or check failed, 2 bad usage or input, 3 a build or worker failed.\n", run_command.examples);
+    fprintf(to,
+            "\nExamples:\n%s\n`churnbench COMMAND --help` has more; `churnbench --version` gives "
+            "the version.\n"
+            "Exit status: 0 done, 1 a gate or check failed, 2 bad usage or input, 3 a build or "
+            "worker failed.\n",
+            run_command.examples);
 }
 
 static bool dispatch(char **words, GError **error)
@@ -32,7 +39,8 @@ static bool dispatch(char **words, GError **error)
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_equal(words[wants_help], commands[i]->name))
-            return commands[i]->run(commands[i], wants_help ? (char *[]){"--help", NULL} : words + 1, error);
+            return commands[i]->run(commands[i],
+                                    wants_help ? (char *[]){"--help", NULL} : words + 1, error);
         text_append_listed(names, commands[i]->name);
     }
     return BAD_INPUT(error, "unknown command '%s'; choose from %s", words[wants_help], names->str);

@@ -28,7 +28,9 @@ static void follow(Program *program, Transcriber *transcriber)
     recorded_pid = program->pid;
     const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-        sigaction(signals[i], &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+        sigaction(signals[i],
+                  &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART},
+                  NULL);
     /* Reading in batches keeps off the cache lines that the program is writing. */
     while (!program_ended(program, false)) {
         transcribe_waiting(transcriber, program->channel);
@@ -60,7 +62,8 @@ static bool record_into(const char *path, Program *program, GError **error)
     g_autoptr(Transcriber) transcriber = transcriber_new(writer, profile, program->python->minor);
     follow(program, transcriber);
     if (!program->channel->started)
-        return BAD_INPUT(error, "%s ended without loading the recorder, so there is no trace", program->command[0]);
+        return BAD_INPUT(error, "%s ended without loading the recorder, so there is no trace",
+                         program->command[0]);
     if (!trace_writer_finish(writer, error))
         return false;
     print_profile(profile, path);
@@ -71,12 +74,14 @@ static bool record(const Command *command, char **words, GError **error)
 {
     g_auto(GStrv) operands = NULL;
     g_autofree char *path = NULL;
-    const GOptionEntry entries[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The trace to write", "TRACE"}, {0}};
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The trace to write", "TRACE"}, {0}};
     if (!parse_options(command, words, entries, 1, G_MAXUINT, &operands, error))
         return false;
     if (!path)
         return BAD_INPUT(error, "name the trace with -o, as in `-o app.trace`");
-    g_autoptr(Program) program = program_new(operands, "recorder.c", OLDEST_MINOR, NEWEST_MINOR, error);
+    g_autoptr(Program) program =
+        program_new(operands, "recorder.c", OLDEST_MINOR, NEWEST_MINOR, error);
     if (!program || !record_into(path, program, error))
         return false;
     /* End as the program did. */
@@ -87,7 +92,9 @@ static bool record(const Command *command, char **words, GError **error)
     exit(WEXITSTATUS(program->wait_status));
 }
 
-const Command record_command = {"record", "-o TRACE -- PYTHON ARGS...", "Record a Python program's tuples and lists, to replay under any policy.",
-                                "  churnbench record -o app.trace -- python3 app.py input.txt\n"
-                                "  churnbench run --sweep maxfreelist=2000,16,0 --workload replay,trace=app.trace\n",
-                                record};
+const Command record_command = {
+    "record", "-o TRACE -- PYTHON ARGS...",
+    "Record a Python program's tuples and lists, to replay under any policy.",
+    "  churnbench record -o app.trace -- python3 app.py input.txt\n"
+    "  churnbench run --sweep maxfreelist=2000,16,0 --workload replay,trace=app.trace\n",
+    record};

@@ -65,28 +65,35 @@ static void print_recommendation(StudyView final, const Variant *start, const Va
     }
     g_autofree char *added = text_bytes(added_bytes);
     g_autofree char *pasteable = text_shell_command((char *[]){best->text, NULL});
-    printf("Recommendation: %s\n  time: %.3f of %s's (%.3f to %.3f), measured afresh\n  peak memory: at most %.2f times, %s%s\n"
+    printf("Recommendation: %s\n  time: %.3f of %s's (%.3f to %.3f), measured afresh\n  peak "
+           "memory: at most %.2f times, %s%s\n"
            "As constants of impl/policy.h:\n",
-           pasteable, time.ratio, start->text, time.low, time.high, memory, added_bytes < 0 ? "" : "+", added);
+           pasteable, time.ratio, start->text, time.low, time.high, memory,
+           added_bytes < 0 ? "" : "+", added);
     g_tree_foreach(best->policy, print_if_changed, (void *)start);
     if (!g_str_equal(best->library, start->library))
-        printf("  /* and link with %s */\n", best->allocator->link_flag ? best->allocator->link_flag : best->library);
+        printf("  /* and link with %s */\n",
+               best->allocator->link_flag ? best->allocator->link_flag : best->library);
 }
 
 /* Measures the finalists afresh, so that the gain is not the luck of the search. */
-static void run_final(Results *results, const SearchRequest *request, GPtrArray *variants, double deadline)
+static void run_final(Results *results, const SearchRequest *request, GPtrArray *variants,
+                      double deadline)
 {
     double share = 0.6 * (deadline - seconds_now() - 0.5) / variants->len / request->tasks->len;
     double seconds = CLAMP(share, 0.02, LONGEST_FINAL_SECONDS);
     note("Measuring %u finalists afresh.", variants->len - 1);
     g_ptr_array_unref(results->comparisons);
-    results->comparisons = measure_variants(request->session, variants, request->tasks, seconds, PASS_ALL);
+    results->comparisons =
+        measure_variants(request->session, variants, request->tasks, seconds, PASS_ALL);
     for (guint i = 0; i < results->comparisons->len; i++)
-        comparison_place(results->comparisons->pdata[i], json_array_get(results->runs, 0), (int)i, "tune", "The finalists, measured afresh");
+        comparison_place(results->comparisons->pdata[i], json_array_get(results->runs, 0), (int)i,
+                         "tune", "The finalists, measured afresh");
     json_object_set_new(json_array_get(results->runs, 0), "time", json_real(seconds));
 }
 
-static bool conclude(Results *results, const SearchRequest *request, GPtrArray *finalists, double deadline, const char *folder, GError **error)
+static bool conclude(Results *results, const SearchRequest *request, GPtrArray *finalists,
+                     double deadline, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) variants = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free);
     g_ptr_array_add(variants, variant_new(request->start->phrase, NULL));
@@ -99,7 +106,9 @@ static bool conclude(Results *results, const SearchRequest *request, GPtrArray *
     run_final(results, request, variants, deadline);
 
     /* A limit below 1 rules the start out, so then the best that fits stands, however fast. */
-    bool wins = challenged && (request->max_memory < 1 || estimate_verdict(study_mean(final_of(results), CHALLENGER)) == VERDICT_FASTER);
+    bool wins = challenged &&
+                (request->max_memory < 1 ||
+                 estimate_verdict(study_mean(final_of(results), CHALLENGER)) == VERDICT_FASTER);
     for (guint i = 0; challenged && i < results->comparisons->len; i++) {
         GPtrArray *rows = ((Comparison *)results->comparisons->pdata[i])->rows;
         if (wins)
@@ -113,7 +122,8 @@ static bool conclude(Results *results, const SearchRequest *request, GPtrArray *
     if (wins)
         print_recommendation(final_of(results), request->start, best);
     else
-        printf("Recommendation: keep what you have. Nothing tried is surely faster than %s.\n", request->start->text);
+        printf("Recommendation: keep what you have. Nothing tried is surely faster than %s.\n",
+               request->start->text);
     return true;
 }
 
@@ -126,8 +136,10 @@ static bool tune(const Command *command, char **words, GError **error)
     g_auto(GStrv) sweeps = NULL;
     g_autofree char *max_memory = NULL;
     const GOptionEntry entries[] = {
-        LIST_OPTION("workload", &workloads, "WORKLOAD", "A workload or trace to tune for; each weighs the same"),
-        TEXT_OPTION("max-memory", &max_memory, "RATIO", "The most peak memory allowed, as a ratio to the start's (no limit)"),
+        LIST_OPTION("workload", &workloads, "WORKLOAD",
+                    "A workload or trace to tune for; each weighs the same"),
+        TEXT_OPTION("max-memory", &max_memory, "RATIO",
+                    "The most peak memory allowed, as a ratio to the start's (no limit)"),
         TEXT_OPTION("time", &options.time, "SECONDS", "Time for the whole search (60)"),
         LIST_OPTION("sweep", &sweeps, "KEY=V1,V2,...", "Search these keys and values only"),
         OUT_OPTION(options),
@@ -136,26 +148,35 @@ static bool tune(const Command *command, char **words, GError **error)
     g_auto(Session) session = session_new(DEFAULT_TUNING_SECONDS);
     SearchRequest request = {.session = &session, .max_memory = INFINITY};
     g_autoptr(Study) study = study_new("tune");
-    if (!parse_options(command, words, entries, 0, 1, &operands, error) || !measure_options_apply(&options, &session, error) ||
-        (max_memory && !text_to_number("--max-memory", max_memory, 0.01, 1e6, &request.max_memory, error)) ||
-        !(workloads || BAD_INPUT(error, "name what to tune for with --workload")) || !study_add_all(study, "variant", operands, error) ||
+    if (!parse_options(command, words, entries, 0, 1, &operands, error) ||
+        !measure_options_apply(&options, &session, error) ||
+        (max_memory &&
+         !text_to_number("--max-memory", max_memory, 0.01, 1e6, &request.max_memory, error)) ||
+        !(workloads || BAD_INPUT(error, "name what to tune for with --workload")) ||
+        !study_add_all(study, "variant", operands, error) ||
         !study_add_all(study, "workload", workloads, error) || !study_expand(study, error))
         return false;
     request.start = study->variants->pdata[0];
     request.tasks = study->tasks;
     request.deadline = started + SEARCH_SHARE * session.seconds;
-    g_autoptr(GPtrArray) space = request.space = variant_check_installed(request.start, error) ? space_for(request.start, sweeps, error) : NULL;
+    g_autoptr(GPtrArray) space = request.space = variant_check_installed(request.start, error)
+                                                     ? space_for(request.start, sweeps, error)
+                                                     : NULL;
     for (guint i = 0; space && i < study->tasks->len; i++)
         if (!session_admit(&session, study->tasks->pdata[i], error))
             return false;
     g_autofree char *folder = space ? folder_create(options.out, error) : NULL;
     g_autoptr(GPtrArray) finalists = folder ? search_settings(&request, RUNNERS_UP, error) : NULL;
     g_autoptr(Results) results = results_new();
-    json_array_append_new(results->runs, run_header_new(command, words, &session, NULL, study->tasks->len));
-    return finalists && conclude(results, &request, finalists, started + session.seconds, folder, error);
+    json_array_append_new(results->runs,
+                          run_header_new(command, words, &session, NULL, study->tasks->len));
+    return finalists &&
+           conclude(results, &request, finalists, started + session.seconds, folder, error);
 }
 
-const Command tune_command = {"tune", "[VARIANT] --workload WORKLOAD...", "Search for the best settings for a workload or trace.",
-                              "  churnbench tune --workload replay,trace=app.trace --max-memory 1.1\n"
-                              "  churnbench tune py3.8 --workload list-many --workload list-small --time 30\n",
-                              tune};
+const Command tune_command = {
+    "tune", "[VARIANT] --workload WORKLOAD...",
+    "Search for the best settings for a workload or trace.",
+    "  churnbench tune --workload replay,trace=app.trace --max-memory 1.1\n"
+    "  churnbench tune py3.8 --workload list-many --workload list-small --time 30\n",
+    tune};

@@ -46,7 +46,8 @@ char **words_vector(Words *words)
 
 void isolate_branch_predictor(bool isolated)
 {
-    prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH, isolated ? PR_SPEC_DISABLE : PR_SPEC_ENABLE, 0, 0);
+    prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_INDIRECT_BRANCH,
+          isolated ? PR_SPEC_DISABLE : PR_SPEC_ENABLE, 0, 0);
 }
 
 void command_tie_to_parent(void *unused)
@@ -58,8 +59,9 @@ void command_tie_to_parent(void *unused)
 
 char *command_describe_end(int wait_status)
 {
-    return WIFSIGNALED(wait_status) ? g_strdup_printf("crashed: %s", g_strsignal(WTERMSIG(wait_status)))
-                                    : g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
+    return WIFSIGNALED(wait_status)
+               ? g_strdup_printf("crashed: %s", g_strsignal(WTERMSIG(wait_status)))
+               : g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
 }
 
 char *command_output(Words *command, const char *folder, GError **error)
@@ -67,8 +69,8 @@ char *command_output(Words *command, const char *folder, GError **error)
     g_autofree char *output = NULL;
     g_autofree char *complaints = NULL;
     int status = 0;
-    if (!g_spawn_sync(folder, words_vector(command), NULL, G_SPAWN_SEARCH_PATH, command_tie_to_parent,
-                      NULL, &output, &complaints, &status, error))
+    if (!g_spawn_sync(folder, words_vector(command), NULL, G_SPAWN_SEARCH_PATH,
+                      command_tie_to_parent, NULL, &output, &complaints, &status, error))
         return NULL;
     if (status == 0)
         return g_steal_pointer(&output);

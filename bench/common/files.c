@@ -69,15 +69,18 @@ char *files_read(const char *path, goffset limit_bytes, GError **error)
     FILE *file = fopen(path, "re");
     g_autoptr(GString) text = g_string_new(NULL);
     char piece[1 << 16];
-    for (size_t got; file && (goffset)text->len <= limit_bytes && (got = fread(piece, 1, sizeof piece, file));)
+    for (size_t got;
+         file && (goffset)text->len <= limit_bytes && (got = fread(piece, 1, sizeof piece, file));)
         g_string_append_len(text, piece, (gssize)got);
-    bool read = (file && !ferror(file)) || BAD_INPUT(error, "cannot read '%s': %s", path, g_strerror(errno));
+    bool read = (file && !ferror(file)) ||
+                BAD_INPUT(error, "cannot read '%s': %s", path, g_strerror(errno));
     if (file)
         fclose(file);
     if (read && (goffset)text->len > limit_bytes)
         read = BAD_INPUT(error, "'%s' is over the limit of %d MiB", path, (int)(limit_bytes >> 20));
     if (read && strlen(text->str) != text->len)
-        read = BAD_INPUT(error, "%s:1: not UTF-8 text; if it is UTF-16, save it again as UTF-8", path);
+        read =
+            BAD_INPUT(error, "%s:1: not UTF-8 text; if it is UTF-16, save it again as UTF-8", path);
     return read ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
 }
 
@@ -92,7 +95,9 @@ char *files_read_source(const char *relative, GError **error)
 bool files_write(const char *folder, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, error);
+    return g_file_set_contents_full(
+        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
+        error);
 }
 
 bool files_make_folder(const char *path, GError **error)

@@ -40,7 +40,8 @@ void progress_step(double done, const char *what)
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s %3.0f%%", current_phase, 100 * units_done / units_total);
     if (units_done > 0)
-        g_string_append_printf(line, ", %.0f s left", (seconds_now() - started) * (units_total / units_done - 1));
+        g_string_append_printf(line, ", %.0f s left",
+                               (seconds_now() - started) * (units_total / units_done - 1));
     clear_line();
     line_open = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     if (!line_open && seconds_now() < last_line + 1)

@@ -33,7 +33,8 @@ bool text_check_printable(const char *text, GError **error)
     for (const char *at = text; printable && *at; at = g_utf8_next_char(at))
         printable = !g_unichar_iscntrl(g_utf8_get_char(at));
     g_autofree char *shown = printable ? NULL : g_strescape(text, NULL);
-    return printable || BAD_INPUT(error, "'%.200s' is not UTF-8 text, or holds a control character", shown);
+    return printable ||
+           BAD_INPUT(error, "'%.200s' is not UTF-8 text, or holds a control character", shown);
 }
 
 char *text_clean_line(char *line)
@@ -41,13 +42,16 @@ char *text_clean_line(char *line)
     return g_strstrip(line + (g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0));
 }
 
-bool text_to_integer(const char *what, const char *text, int64_t low, int64_t high, int64_t *value, GError **error)
+bool text_to_integer(const char *what, const char *text, int64_t low, int64_t high, int64_t *value,
+                     GError **error)
 {
     return g_ascii_string_to_signed(text, 10, low, high, value, NULL) ||
-           BAD_INPUT(error, "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", what, low, high, text);
+           BAD_INPUT(error, "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                     what, low, high, text);
 }
 
-bool text_to_number(const char *what, const char *text, double low, double high, double *value, GError **error)
+bool text_to_number(const char *what, const char *text, double low, double high, double *value,
+                    GError **error)
 {
     char *end = NULL;
     *value = g_ascii_strtod(text, &end);
@@ -75,7 +79,8 @@ char *text_shell_command(char *const *words)
     GString *command = g_string_new(NULL);
     for (; *words; words++) {
         g_autofree char *word = g_utf8_make_valid(*words, -1);
-        bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_+-=,./:")];
+        bool plain =
+            *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_+-=,./:")];
         g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
         g_string_append_printf(command, "%s%s", command->len ? " " : "", quoted);
     }

@@ -18,8 +18,10 @@ bool text_check_printable(const char *text, GError **error);
 char *text_clean_line(char *line);
 
 /* `what` names the value in the message. */
-bool text_to_integer(const char *what, const char *text, int64_t low, int64_t high, int64_t *value, GError **error);
-bool text_to_number(const char *what, const char *text, double low, double high, double *value, GError **error);
+bool text_to_integer(const char *what, const char *text, int64_t low, int64_t high, int64_t *value,
+                     GError **error);
+bool text_to_number(const char *what, const char *text, double low, double high, double *value,
+                    GError **error);
 
 /* Adds `item` to a list written as "a, b, c". */
 void text_append_listed(GString *list, const char *item);

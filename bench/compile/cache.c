@@ -1,7 +1,7 @@
 #include "compile/cache.h"
 
-#include "compile/toolchain.h"
 #include "common/files.h"
+#include "compile/toolchain.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +34,8 @@ static void read_sources(Sources *sources, GChecksum *checksum, const char *fold
 static void *load_sources(void *unused)
 {
     (void)unused;
-    static const char *const folders[] = {"impl", "bench/workloads", "bench/worker", "bench/check", "bench/python"};
+    static const char *const folders[] = {"impl", "bench/workloads", "bench/worker", "bench/check",
+                                          "bench/python"};
     static Sources sources;
     sources.texts = g_hash_table_new(g_str_hash, g_str_equal);
     sources.headers = g_string_new(NULL);
@@ -43,7 +44,8 @@ static void *load_sources(void *unused)
         g_autofree char *folder = files_source(folders[i]);
         read_sources(&sources, checksum, folder);
     }
-    sources.digest = g_strjoin("\n", g_checksum_get_string(checksum), toolchain_version(false), toolchain_version(true), NULL);
+    sources.digest = g_strjoin("\n", g_checksum_get_string(checksum), toolchain_version(false),
+                               toolchain_version(true), NULL);
     return &sources;
 }
 
@@ -67,17 +69,20 @@ static bool produce_once(const char *path, Producer produce, void *context, GErr
     flock(lock, LOCK_EX);
     bool there = g_access(path, F_OK) == 0 ||
                  (produce(temporary, context, error) &&
-                  (g_rename(temporary, path) == 0 || BROKEN(error, "cannot write '%s': %s", path, g_strerror(errno))));
+                  (g_rename(temporary, path) == 0 ||
+                   BROKEN(error, "cannot write '%s': %s", path, g_strerror(errno))));
     g_unlink(temporary);
     g_unlink(lock_path);
     close(lock);
     return there;
 }
 
-char *cache_produce(const char *key, const char *suffix, Producer produce, void *context, GError **error)
+char *cache_produce(const char *key, const char *suffix, Producer produce, void *context,
+                    GError **error)
 {
     const char *salt = our_sources()->digest;
-    g_autofree char *hash = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)salt, strlen(salt), key, -1);
+    g_autofree char *hash =
+        g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)salt, strlen(salt), key, -1);
     g_autofree char *name = g_strdup_printf("%.24s%s", hash, suffix);
     g_autofree char *path = files_cached(name, error);
     bool there = path && (g_access(path, F_OK) == 0 || produce_once(path, produce, context, error));
@@ -93,11 +98,13 @@ static bool run_command(const char *output, void *context, GError **error)
     return printed;
 }
 
-char *cache_command(Words *command, Words *irrelevant, const char *inputs, const char *suffix, GError **error)
+char *cache_command(Words *command, Words *irrelevant, const char *inputs, const char *suffix,
+                    GError **error)
 {
     g_autoptr(GString) key = g_string_new(inputs);
     for (guint i = 0; i < command->len; i++)
-        if (!irrelevant || !g_ptr_array_find_with_equal_func(irrelevant, command->pdata[i], g_str_equal, NULL))
+        if (!irrelevant ||
+            !g_ptr_array_find_with_equal_func(irrelevant, command->pdata[i], g_str_equal, NULL))
             g_string_append_printf(key, "\n%s", (const char *)command->pdata[i]);
     return cache_produce(key->str, suffix, run_command, command, error);
 }

@@ -13,11 +13,13 @@
 typedef bool (*Producer)(const char *output, void *context, GError **error);
 
 /* The path of the file for `key`, which is produced first if it is not there. */
-char *cache_produce(const char *key, const char *suffix, Producer produce, void *context, GError **error);
+char *cache_produce(const char *key, const char *suffix, Producer produce, void *context,
+                    GError **error);
 
 /* Runs `command -o OUTPUT`. `inputs` stands for whatever else the result depends on, or is
  * NULL. Words in `irrelevant`, which may be NULL, are passed but left out of the hash. */
-char *cache_command(Words *command, Words *irrelevant, const char *inputs, const char *suffix, GError **error);
+char *cache_command(Words *command, Words *irrelevant, const char *inputs, const char *suffix,
+                    GError **error);
 
 char *cache_text(const char *text, const char *suffix, GError **error);
 

@@ -9,10 +9,12 @@ static bool list_functions(const char *output, void *command, GError **error)
     g_autofree char *symbols = command_output(command, NULL, error);
     if (!symbols)
         return false;
-    g_autoptr(GRegex) function = g_regex_new("^([\\w.]+) [TtW] ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) function =
+        g_regex_new("^([\\w.]+) [TtW] ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (g_regex_match(function, symbols, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(function, symbols, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_string_append_printf(names, "%s%s", names->len ? "\n" : "", name);
     }
@@ -39,13 +41,18 @@ char *layout_script(const char *functions, guint32 identity, int number)
     GString *script = g_string_new("SECTIONS { .text.shuffled : {\n");
     for (int left = (int)g_strv_length(names); left > 0; left--) {
         int chosen = g_rand_int_range(random, 0, left);
-        g_string_append_printf(script, ". += %d; *(.text.%s)\n", LINE_BYTES * g_rand_int_range(random, 0, MOST_GAP_LINES), names[chosen]);
+        g_string_append_printf(script, ". += %d; *(.text.%s)\n",
+                               LINE_BYTES * g_rand_int_range(random, 0, MOST_GAP_LINES),
+                               names[chosen]);
         g_free(names[chosen]);
         names[chosen] = names[left - 1];
         names[left - 1] = NULL;
     }
     /* The last gap moves code that has no sections of its own, such as libpython's. */
-    g_string_append_printf(script, ". += %d; } } INSERT BEFORE .text;\n", LINE_BYTES * g_rand_int_range(random, 0, PAGE_LINES));
-    g_string_append_printf(script, "SECTIONS { .data.gap : { QUAD(0); . += %d; } } INSERT BEFORE .data;\n", LINE_BYTES * g_rand_int_range(random, 0, PAGE_LINES));
+    g_string_append_printf(script, ". += %d; } } INSERT BEFORE .text;\n",
+                           LINE_BYTES * g_rand_int_range(random, 0, PAGE_LINES));
+    g_string_append_printf(script,
+                           "SECTIONS { .data.gap : { QUAD(0); . += %d; } } INSERT BEFORE .data;\n",
+                           LINE_BYTES * g_rand_int_range(random, 0, PAGE_LINES));
     return g_string_free(script, FALSE);
 }

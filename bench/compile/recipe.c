@@ -1,10 +1,10 @@
 #include "compile/recipe.h"
 
+#include "common/files.h"
+#include "common/text.h"
 #include "compile/cache.h"
 #include "compile/layout.h"
 #include "compile/toolchain.h"
-#include "common/files.h"
-#include "common/text.h"
 
 /* Without the -fno-builtin flags a compiler may delete a malloc and its free. */
 #define COMMON_FLAGS                                                                               \
@@ -13,9 +13,11 @@
 #define TIMED_FLAGS "-O2 -DNDEBUG -ffunction-sections -falign-functions=64 -falign-loops=64"
 #define SANITIZER_FLAGS "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
-static const char worker_sources[] = "worker/channel.c worker/start.c worker/serve.c workloads/stage.c";
-static const char inspector_sources[] = "worker/inspector_main.c worker/explain.c check/check.c "
-                                        "check/cases.c check/episode.c check/mirror.c check/heap_watch.c";
+static const char worker_sources[] =
+    "worker/channel.c worker/start.c worker/serve.c workloads/stage.c";
+static const char inspector_sources[] =
+    "worker/inspector_main.c worker/explain.c check/check.c "
+    "check/cases.c check/episode.c check/mirror.c check/heap_watch.c";
 static const char workload_sources[] =
 #define WORKLOAD(symbol, ...) " workloads/" #symbol ".c"
 #include "workloads/catalog.def"
@@ -38,7 +40,8 @@ static void add_flags(Words *command, WorkerKind kind)
     words_add_split(command, COMMON_FLAGS);
     words_add_split(command, kind == WORKER_SANITIZED ? "-O1 -g " SANITIZER_FLAGS : TIMED_FLAGS);
     words_add_split(command, g_getenv("CFLAGS"));
-    WORDS_ADD(command, "-fno-lto"); /* it would inline one core into the workloads and not another */
+    WORDS_ADD(command,
+              "-fno-lto"); /* it would inline one core into the workloads and not another */
 }
 
 char *timed_flags_text(void)
@@ -68,14 +71,17 @@ static bool take(Words *words, char *word)
 
 /* A policy macro that a file cannot see is left out of its hash, so a sweep over the tuple cap
  * compiles only tuple.c again. */
-static bool compile(Recipe *recipe, const char *path, WorkerKind kind, Words *flags, const char *inputs, GError **error)
+static bool compile(Recipe *recipe, const char *path, WorkerKind kind, Words *flags,
+                    const char *inputs, GError **error)
 {
     g_autoptr(Words) command = compiler_for(path, kind);
     g_autoptr(Words) irrelevant = words_new();
     for (guint i = 0; flags && i < flags->len; i++) {
         const char *flag = flags->pdata[i];
         WORDS_ADD(command, flag);
-        g_autofree char *macro = g_str_has_prefix(flag, "-DPOLICY_") ? g_strndup(flag + 2, strcspn(flag + 2, "=")) : NULL;
+        g_autofree char *macro = g_str_has_prefix(flag, "-DPOLICY_")
+                                     ? g_strndup(flag + 2, strcspn(flag + 2, "="))
+                                     : NULL;
         if (macro && !source_can_see(path, macro))
             WORDS_ADD(irrelevant, flag);
     }
@@ -83,7 +89,8 @@ static bool compile(Recipe *recipe, const char *path, WorkerKind kind, Words *fl
     return take(recipe->objects, cache_command(command, irrelevant, inputs, ".o", error));
 }
 
-static bool compile_ours(Recipe *recipe, const char *folder, const char *names, WorkerKind kind, Words *flags, const char *inputs, GError **error)
+static bool compile_ours(Recipe *recipe, const char *folder, const char *names, WorkerKind kind,
+                         Words *flags, const char *inputs, GError **error)
 {
     g_autoptr(Words) split = words_new();
     words_add_split(split, names);
@@ -97,9 +104,11 @@ static bool compile_ours(Recipe *recipe, const char *folder, const char *names, 
 }
 
 /* A user's file is hashed once preprocessed, which takes in the headers that it includes. */
-static bool compile_theirs(Recipe *recipe, const char *path, WorkerKind kind, Words *flags, GError **error)
+static bool compile_theirs(Recipe *recipe, const char *path, WorkerKind kind, Words *flags,
+                           GError **error)
 {
-    g_autofree char *safe_path = g_path_is_absolute(path) || *path == '.' ? g_strdup(path) : g_strconcat("./", path, NULL);
+    g_autofree char *safe_path =
+        g_path_is_absolute(path) || *path == '.' ? g_strdup(path) : g_strconcat("./", path, NULL);
     g_autoptr(Words) command = compiler_for(path, kind);
     words_extend(command, flags);
     WORDS_ADD(command, "-E", safe_path);
@@ -107,7 +116,8 @@ static bool compile_theirs(Recipe *recipe, const char *path, WorkerKind kind, Wo
     return preprocessed && compile(recipe, safe_path, kind, flags, preprocessed, error);
 }
 
-static bool check_dependency(const char *name, Dependency needs, const char *pkg_config, GError **error)
+static bool check_dependency(const char *name, Dependency needs, const char *pkg_config,
+                             GError **error)
 {
     return !needs.header || toolchain_header(needs.header, pkg_config) ||
            BAD_INPUT(error, "%s is not installed: sudo apt-get install %s", name, needs.package);
@@ -116,13 +126,16 @@ static bool check_dependency(const char *name, Dependency needs, const char *pkg
 static const Python *python_of(const Variant *variant, GError **error)
 {
     const Python *python = toolchain_python(phrase_get(variant->phrase, "python"), error);
-    bool embeds = python && (python->link_flags || BAD_INPUT(error, "%s has no libpython; install libpython3.%d-dev", python->executable, python->minor));
+    bool embeds = python && (python->link_flags ||
+                             BAD_INPUT(error, "%s has no libpython; install libpython3.%d-dev",
+                                       python->executable, python->minor));
     return embeds ? python : NULL;
 }
 
 bool variant_check_installed(const Variant *variant, GError **error)
 {
-    return check_dependency(variant->base->name, variant->base->needs, variant->base->pkg_config, error) &&
+    return check_dependency(variant->base->name, variant->base->needs, variant->base->pkg_config,
+                            error) &&
            check_dependency(variant->allocator->name, variant->allocator->needs, NULL, error) &&
            (!(variant->traits & TAKES_PYTHON) || python_of(variant, error));
 }
@@ -136,12 +149,14 @@ static gboolean add_policy_flag(void *macro, void *value, void *flags)
 static bool add_core(Recipe *recipe, const Variant *variant, WorkerKind kind, GError **error)
 {
     const Base *base = variant->base;
-    const char *library_state = base->needs.header ? toolchain_header(base->needs.header, base->pkg_config) : NULL;
+    const char *library_state =
+        base->needs.header ? toolchain_header(base->needs.header, base->pkg_config) : NULL;
     g_autoptr(Words) flags = words_new();
     g_tree_foreach(variant->policy, add_policy_flag, flags);
     if (is_inspector(kind) && variant->traits & COUNTS_MEMORY)
         WORDS_ADD(flags, "-DPOLICY_COUNTING=1");
-    if (variant->traits & TAKES_POOL && !compile_ours(recipe, "impl", "alloc/pymalloc.c", kind, flags, NULL, error))
+    if (variant->traits & TAKES_POOL &&
+        !compile_ours(recipe, "impl", "alloc/pymalloc.c", kind, flags, NULL, error))
         return false;
 
     words_add_split(flags, toolchain_pkg_config(base->pkg_config, "--cflags"));
@@ -172,7 +187,8 @@ static bool add_allocator(Recipe *recipe, const Variant *variant, WorkerKind kin
 {
     const Allocator *allocator = kind == WORKER_SANITIZED ? &allocators[0] : variant->allocator;
     WORDS_ADD(recipe->link_flags, "-Wl,--push-state,--no-as-needed", allocator->link_flag);
-    if (allocator == &user_allocator && !take(recipe->link_flags, library_stand_in(variant->library, error)))
+    if (allocator == &user_allocator &&
+        !take(recipe->link_flags, library_stand_in(variant->library, error)))
         return false;
     WORDS_ADD(recipe->link_flags, "-Wl,--pop-state");
     return compile_ours(recipe, "impl", allocator->source, kind, NULL, NULL, error);
@@ -183,12 +199,14 @@ static bool add_shim(Recipe *recipe, GError **error)
 {
     const char *version = toolchain_pkg_config("benchmark", "--modversion");
     if (!version)
-        return BROKEN(error, "Google Benchmark is not installed: sudo apt-get install libbenchmark-dev pkg-config");
+        return BROKEN(
+            error,
+            "Google Benchmark is not installed: sudo apt-get install libbenchmark-dev pkg-config");
     g_autoptr(Words) command = toolchain_compiler(true);
     g_autofree char *bench = files_source("bench");
     g_autofree char *source = files_source("bench/worker/shim.cc");
-    WORDS_ADD(command, "-std=c++17", "-O2", "-fPIC", "-shared", "-I", bench, source, "-Xlinker", "-rpath",
-              "-Xlinker", toolchain_pkg_config("benchmark", "--variable=libdir"));
+    WORDS_ADD(command, "-std=c++17", "-O2", "-fPIC", "-shared", "-I", bench, source, "-Xlinker",
+              "-rpath", "-Xlinker", toolchain_pkg_config("benchmark", "--variable=libdir"));
     words_add_split(command, toolchain_pkg_config("benchmark", "--cflags"));
     words_add_split(command, toolchain_pkg_config("benchmark", "--libs"));
     return take(recipe->link_flags, cache_command(command, NULL, version, ".so", error));
@@ -216,10 +234,12 @@ static bool add_harness(Recipe *recipe, const Variant *variant, WorkerKind kind,
     if (is_inspector(kind)) {
         mains = inspector_sources;
         WORDS_ADD(recipe->link_flags, wrap_flag);
-        if (variant->traits & COUNTS_MEMORY && !compile_ours(recipe, "impl", "counters.c", WORKER_TIMED, NULL, NULL, error))
+        if (variant->traits & COUNTS_MEMORY &&
+            !compile_ours(recipe, "impl", "counters.c", WORKER_TIMED, NULL, NULL, error))
             return false;
     }
-    return compile_ours(recipe, "bench", mains, WORKER_TIMED, flags, NULL, error) && add_shim(recipe, error) &&
+    return compile_ours(recipe, "bench", mains, WORKER_TIMED, flags, NULL, error) &&
+           add_shim(recipe, error) &&
            compile_ours(recipe, "bench", worker_sources, WORKER_TIMED, NULL, NULL, error) &&
            compile_ours(recipe, "bench", workload_sources, WORKER_TIMED, NULL, NULL, error);
 }
@@ -232,9 +252,10 @@ Recipe *recipe_new(const Variant *variant, WorkerKind kind, const char *workload
     if (kind == WORKER_SANITIZED)
         words_add_split(recipe->link_flags, SANITIZER_FLAGS);
     /* The allocator goes first: the first library with a malloc is the one that serves it. */
-    bool compiled = variant_check_installed(variant, error) && add_allocator(recipe, variant, kind, error) &&
-                    add_core(recipe, variant, kind, error) && add_harness(recipe, variant, kind, error) &&
-                    (!workload || compile_theirs(recipe, workload, WORKER_TIMED, NULL, error));
+    bool compiled =
+        variant_check_installed(variant, error) && add_allocator(recipe, variant, kind, error) &&
+        add_core(recipe, variant, kind, error) && add_harness(recipe, variant, kind, error) &&
+        (!workload || compile_theirs(recipe, workload, WORKER_TIMED, NULL, error));
     return compiled ? g_steal_pointer(&recipe) : NULL;
 }
 
@@ -278,6 +299,7 @@ char *build_python_module(const char *source, const char *program, GError **erro
     g_autoptr(Words) command = toolchain_compiler(false);
     g_autofree char *bench = files_source("bench");
     g_autofree char *path = g_build_filename(bench, "python", source, NULL);
-    WORDS_ADD(command, "-std=gnu11", "-O2", "-DNDEBUG", "-fPIC", "-fno-plt", "-shared", "-I", bench, "-isystem", python->include, path);
+    WORDS_ADD(command, "-std=gnu11", "-O2", "-DNDEBUG", "-fPIC", "-fno-plt", "-shared", "-I", bench,
+              "-isystem", python->include, path);
     return cache_command(command, NULL, python->description, ".so", error);
 }

@@ -25,7 +25,8 @@ const char *toolchain_probe(Words *command)
     void *answer = NULL;
     if (!g_hash_table_lookup_extended(answers, question, NULL, &answer)) {
         answer = command_output(command, NULL, NULL);
-        g_hash_table_insert(answers, g_steal_pointer(&question), answer ? g_strchomp(answer) : NULL);
+        g_hash_table_insert(answers, g_steal_pointer(&question),
+                            answer ? g_strchomp(answer) : NULL);
     }
     return answer;
 }
@@ -66,28 +67,45 @@ static const char describe_python[] =
     "    ' '.join([get('MODLIBS'), get('LIBS'), get('SYSLIBS')]),\n"
     "    repr(sys.version)]))";
 
-enum { IMPLEMENTATION, VERSION, EXECUTABLE, INCLUDE, ABI_FLAGS, ARCHIVE, LIBDIR, LDVERSION, LIBS, BUILD, FACTS };
+enum {
+    IMPLEMENTATION,
+    VERSION,
+    EXECUTABLE,
+    INCLUDE,
+    ABI_FLAGS,
+    ARCHIVE,
+    LIBDIR,
+    LDVERSION,
+    LIBS,
+    BUILD,
+    FACTS
+};
 
 static bool check_python(const char *program, char **facts, int minor, GError **error)
 {
     if (!g_str_equal(facts[IMPLEMENTATION], "CPython") || minor < OLDEST_PYTHON_MINOR)
-        return BAD_INPUT(error, "%s is %s %s; CPython 3.%d or later is needed", program, facts[IMPLEMENTATION], facts[VERSION], OLDEST_PYTHON_MINOR);
+        return BAD_INPUT(error, "%s is %s %s; CPython 3.%d or later is needed", program,
+                         facts[IMPLEMENTATION], facts[VERSION], OLDEST_PYTHON_MINOR);
     if (strpbrk(facts[ABI_FLAGS], "td"))
-        return BAD_INPUT(error, "%s is a free-threaded or debug build; the default build is needed", program);
+        return BAD_INPUT(error, "%s is a free-threaded or debug build; the default build is needed",
+                         program);
     g_autofree char *header = g_build_filename(facts[INCLUDE], "Python.h", NULL);
     return g_file_test(header, G_FILE_TEST_EXISTS) ||
-           BAD_INPUT(error, "%s has no Python.h; install python3-dev or python3.%d-dev", program, minor);
+           BAD_INPUT(error, "%s has no Python.h; install python3-dev or python3.%d-dev", program,
+                     minor);
 }
 
 static char *embedding_flags(char **facts)
 {
     g_autofree char *path = g_shell_quote(*facts[ARCHIVE] ? facts[ARCHIVE] : facts[LIBDIR]);
-    if (*facts[ARCHIVE]) /* Debian's archive, the one in its own executable, is not position-independent */
+    if (*facts[ARCHIVE]) /* Debian's archive, the one in its own executable, is not
+                            position-independent */
         return g_strdup_printf("-no-pie %s %s", path, facts[LIBS]);
     g_autofree char *shared = g_strdup_printf("%s/libpython%s.so", facts[LIBDIR], facts[LDVERSION]);
     if (!g_file_test(shared, G_FILE_TEST_EXISTS))
         return NULL;
-    return g_strdup_printf("-L%s -Xlinker -rpath -Xlinker %s -lpython%s", path, path, facts[LDVERSION]);
+    return g_strdup_printf("-L%s -Xlinker -rpath -Xlinker %s -lpython%s", path, path,
+                           facts[LDVERSION]);
 }
 
 const Python *toolchain_python(const char *program, GError **error)
@@ -107,14 +125,20 @@ const Python *toolchain_python(const char *program, GError **error)
     }
     g_auto(GStrv) facts = g_strsplit(description ? description : "", "\n", FACTS);
     if (g_strv_length(facts) < FACTS) {
-        (void)BAD_INPUT(error, "'%s' is not a Python interpreter that can be run; install python3-dev, or name another", program);
+        (void)BAD_INPUT(error,
+                        "'%s' is not a Python interpreter that can be run; install python3-dev, or "
+                        "name another",
+                        program);
         return NULL;
     }
-    int minor = g_str_has_prefix(facts[VERSION], "3.") ? (int)g_ascii_strtoll(facts[VERSION] + 2, NULL, 10) : 0;
+    int minor = g_str_has_prefix(facts[VERSION], "3.")
+                    ? (int)g_ascii_strtoll(facts[VERSION] + 2, NULL, 10)
+                    : 0;
     if (!check_python(program, facts, minor, error))
         return NULL;
-    Python python = {g_strdup(description), g_strdup(facts[EXECUTABLE]), g_strdup(facts[VERSION]), minor,
-                     g_strdup(facts[INCLUDE]), embedding_flags(facts), *facts[ARCHIVE] != '\0'};
+    Python python = {
+        g_strdup(description),    g_strdup(facts[EXECUTABLE]), g_strdup(facts[VERSION]), minor,
+        g_strdup(facts[INCLUDE]), embedding_flags(facts),      *facts[ARCHIVE] != '\0'};
     g_datalist_set_data(&known, program, g_memdup2(&python, sizeof python));
     return g_datalist_get_data(&known, program);
 }

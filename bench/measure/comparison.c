@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-Process *match_start(const Match *match, const Side *side, const char *executable, Addresses addresses)
+Process *match_start(const Match *match, const Side *side, const char *executable,
+                     Addresses addresses)
 {
     const Trial *trial = match->trial;
     const WorkloadSettings *settings = &trial->task->settings;
@@ -40,11 +41,16 @@ static void describe_setup(json_t *setup, const Entrant *entrant)
     for (guint i = 0; i < variant->environment->len; i++)
         json_array_append_new(environment, json_string(variant->environment->pdata[i]));
     g_autofree char *flags = timed_flags_text();
-    const Python *python = variant->traits & TAKES_PYTHON ? toolchain_python(phrase_get(variant->phrase, "python"), NULL) : NULL;
-    json_object_update_new(setup, json_pack("{s:o, s:o, s:s, s:s, s:s*, s:s*}", "settings", settings, "environment", environment,
-                                            "compiler", toolchain_version(g_str_has_suffix(variant->base->sources, ".cc")),
-                                            "flags", flags, "allocator", entrant->allocator, "library_version",
-                                            python ? python->version : toolchain_pkg_config(variant->base->pkg_config, "--modversion")));
+    const Python *python = variant->traits & TAKES_PYTHON
+                               ? toolchain_python(phrase_get(variant->phrase, "python"), NULL)
+                               : NULL;
+    json_object_update_new(
+        setup, json_pack("{s:o, s:o, s:s, s:s, s:s*, s:s*}", "settings", settings, "environment",
+                         environment, "compiler",
+                         toolchain_version(g_str_has_suffix(variant->base->sources, ".cc")),
+                         "flags", flags, "allocator", entrant->allocator, "library_version",
+                         python ? python->version
+                                : toolchain_pkg_config(variant->base->pkg_config, "--modversion")));
     if (python)
         json_object_set_new(setup, "linked_statically", json_boolean(python->links_statically));
 }
@@ -59,11 +65,14 @@ static void compare_checksums(Match *match)
 {
     const Side *reference = NULL;
     for (const Side *side = match->sides; side < match->sides + match->count; side++)
-        if (is_comparable(side) && (!reference || (reference->entrant->variant->source && !side->entrant->variant->source)))
+        if (is_comparable(side) && (!reference || (reference->entrant->variant->source &&
+                                                   !side->entrant->variant->source)))
             reference = side;
     for (Side *side = match->sides; reference && side < match->sides + match->count; side++) {
         if (is_comparable(side) && side->checksum != reference->checksum) {
-            g_autofree char *reason = g_strdup_printf("wrong results: the workload's checksum differs from that under %s", reference->row->label);
+            g_autofree char *reason =
+                g_strdup_printf("wrong results: the workload's checksum differs from that under %s",
+                                reference->row->label);
             row_fail(side->row, reason);
         }
     }

@@ -42,14 +42,16 @@ CoreClaim core_claim(void)
         int here = sched_getcpu();
         for (int step = 0; step < CPU_SETSIZE; step++) {
             claim.core = (here + step) % CPU_SETSIZE;
-            if (CPU_ISSET((size_t)claim.core, &claim.allowed) && take_token(claim.token, claim.core)) {
+            if (CPU_ISSET((size_t)claim.core, &claim.allowed) &&
+                take_token(claim.token, claim.core)) {
                 move_to(claim.core);
                 isolate_branch_predictor(true);
                 return claim;
             }
         }
         if (!told)
-            note("Another churnbench is timing on every core that this one may use; waiting for a turn.");
+            note("Another churnbench is timing on every core that this one may use; waiting for a "
+                 "turn.");
         g_usleep(RETRY_MICROSECONDS);
     }
 }

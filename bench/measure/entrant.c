@@ -8,7 +8,8 @@ enum { FEWEST_LAYOUTS = 10, MOST_LAYOUTS = 100, LAYOUTS_PER_SECOND = 100 };
 
 Entrant *entrant_new(const Variant *variant, const char *workload_source)
 {
-    Entrant entrant = {.variant = variant, .workload_source = workload_source, .layouts = words_new()};
+    Entrant entrant = {
+        .variant = variant, .workload_source = workload_source, .layouts = words_new()};
     return g_memdup2(&entrant, sizeof entrant);
 }
 
@@ -33,7 +34,8 @@ int layouts_for(double seconds)
     return 2 * (int)round(CLAMP(LAYOUTS_PER_SECOND * seconds, FEWEST_LAYOUTS, MOST_LAYOUTS) / 2);
 }
 
-Process *run_check(const Variant *variant, const char *inspector, const char *library, bool full, Limits limits)
+Process *run_check(const Variant *variant, const char *inspector, const char *library, bool full,
+                   Limits limits)
 {
     g_autoptr(Words) command = words_new();
     WORDS_ADD(command, inspector, "check", library, full ? "full" : "quick",
@@ -41,15 +43,18 @@ Process *run_check(const Variant *variant, const char *inspector, const char *li
     g_autoptr(Words) environment = words_new();
     words_extend(environment, variant->environment);
     /* Aborting lets the suite name the operation. It finds leaks itself, and names those too. */
-    WORDS_ADD(environment, "ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:allocator_may_return_null=1:print_legend=0",
-              "UBSAN_OPTIONS=abort_on_error=1");
+    WORDS_ADD(
+        environment,
+        "ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:allocator_may_return_null=1:print_legend=0",
+        "UBSAN_OPTIONS=abort_on_error=1");
     return process_start(command, environment, limits, FIXED_ADDRESSES);
 }
 
 static void check_quickly(Entrant *entrant, Limits limits)
 {
     const Variant *variant = entrant->variant;
-    g_autoptr(Process) process = run_check(variant, entrant->inspector, variant->library, false, limits);
+    g_autoptr(Process) process =
+        run_check(variant, entrant->inspector, variant->library, false, limits);
     if (process->failure) {
         entrant->failure = g_strdup(process->failure);
         return;
@@ -74,7 +79,8 @@ static bool build(Entrant *entrant, GError **error)
     entrant->recipe = recipe_new(entrant->variant, WORKER_TIMED, entrant->workload_source, error);
     if (!entrant->recipe || !(entrant->first_layout = recipe_link(entrant->recipe, 0, error)))
         return false;
-    g_autoptr(Recipe) inspector = recipe_new(entrant->variant, WORKER_INSPECTOR, entrant->workload_source, error);
+    g_autoptr(Recipe) inspector =
+        recipe_new(entrant->variant, WORKER_INSPECTOR, entrant->workload_source, error);
     return inspector && (entrant->inspector = recipe_link(inspector, NO_LAYOUT, error));
 }
 
@@ -100,7 +106,8 @@ static void link_layout(void *item, void *unused)
     (void)unused;
     const Link *link = item;
     g_autoptr(GError) error = NULL;
-    if (!(link->entrant->layouts->pdata[link->place] = recipe_link(link->entrant->recipe, link->number, &error)))
+    if (!(link->entrant->layouts->pdata[link->place] =
+              recipe_link(link->entrant->recipe, link->number, &error)))
         fail_build(link->entrant, error);
     progress_step(1, link->entrant->variant->text);
 }

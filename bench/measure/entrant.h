@@ -19,7 +19,8 @@ typedef struct {
 Entrant *entrant_new(const Variant *variant, const char *workload_source);
 void entrant_free(Entrant *entrant);
 
-/* A line-up is an array of a comparison's entrants, the baseline first. This is an array of those. */
+/* A line-up is an array of a comparison's entrants, the baseline first. This is an array of those.
+ */
 GPtrArray *lineups_new(void);
 
 /* How many layouts a measuring time calls for: an even number, as rounds come in pairs. */
@@ -30,6 +31,7 @@ int layouts_for(double seconds);
 void lineups_prepare(GPtrArray *lineups, int layouts, Limits limits, bool show_progress);
 
 /* Runs the conformance suite in `inspector`. `library` is "" under a sanitizer. */
-Process *run_check(const Variant *variant, const char *inspector, const char *library, bool full, Limits limits);
+Process *run_check(const Variant *variant, const char *inspector, const char *library, bool full,
+                   Limits limits);
 
 #endif

@@ -12,7 +12,8 @@ static json_t *find_in(const char *path, const char *pattern)
     g_autofree char *text = NULL;
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    bool found = g_file_get_contents(path, &text, NULL, NULL) && g_regex_match(regex, text, 0, &match);
+    bool found =
+        g_file_get_contents(path, &text, NULL, NULL) && g_regex_match(regex, text, 0, &match);
     g_autofree char *value = found ? g_match_info_fetch(match, 1) : NULL;
     return json_string(value ? value : "unknown");
 }
@@ -22,12 +23,13 @@ json_t *machine_describe(void)
     struct utsname system;
     uname(&system);
     g_autofree char *flags = timed_flags_text();
-    return json_pack("{s:s, s:o, s:o, s:o, s:s++++, s:o, s:s, s:s, s:s, s:s*}", "host_name", system.nodename,
-                     "cpu", find_in("/proc/cpuinfo", "^model name\\s*: (.*)"),
-                     "cores_online", find_in("/sys/devices/system/cpu/online", "(.+)"),
-                     "memory", find_in("/proc/meminfo", "^MemTotal:\\s*(.*)"),
-                     "kernel", system.sysname, " ", system.release, " ", system.machine,
-                     "transparent_huge_pages", find_in("/sys/kernel/mm/transparent_hugepage/enabled", "\\[(\\w+)\\]"),
-                     "compiler", toolchain_version(false), "flags", flags, "glibc", gnu_get_libc_version(),
-                     "google_benchmark", toolchain_pkg_config("benchmark", "--modversion"));
+    return json_pack("{s:s, s:o, s:o, s:o, s:s++++, s:o, s:s, s:s, s:s, s:s*}", "host_name",
+                     system.nodename, "cpu", find_in("/proc/cpuinfo", "^model name\\s*: (.*)"),
+                     "cores_online", find_in("/sys/devices/system/cpu/online", "(.+)"), "memory",
+                     find_in("/proc/meminfo", "^MemTotal:\\s*(.*)"), "kernel", system.sysname, " ",
+                     system.release, " ", system.machine, "transparent_huge_pages",
+                     find_in("/sys/kernel/mm/transparent_hugepage/enabled", "\\[(\\w+)\\]"),
+                     "compiler", toolchain_version(false), "flags", flags, "glibc",
+                     gnu_get_libc_version(), "google_benchmark",
+                     toolchain_pkg_config("benchmark", "--modversion"));
 }

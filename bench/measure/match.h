@@ -8,7 +8,7 @@
 typedef struct {
     const Entrant *entrant;
     Row *row;
-    Process *process; /* while rounds are being run */
+    Process *process;  /* while rounds are being run */
     GArray *pieces_ns; /* of float: the parts of its recent slices */
     uint64_t checksum;
 } Side;
@@ -25,7 +25,8 @@ typedef struct {
 } Match;
 
 /* A fresh worker, with the workload set up but not populated. */
-Process *match_start(const Match *match, const Side *side, const char *executable, Addresses addresses);
+Process *match_start(const Match *match, const Side *side, const char *executable,
+                     Addresses addresses);
 /* Passes on the worker's failure, if any, to its row. Returns whether the row still stands. */
 bool side_stands(Side *side, const Process *process);
 

@@ -35,7 +35,8 @@ static double heap_bytes(const Process *process)
 /* The kernel's own mark is coarse, but it sees the moment when a realloc holds both blocks. */
 static double high_water_bytes(const Process *process)
 {
-    return process_bytes(process, "status", "VmHWM:") - process_bytes(process, "status", "RssFile:") -
+    return process_bytes(process, "status", "VmHWM:") -
+           process_bytes(process, "status", "RssFile:") -
            process_bytes(process, "status", "RssShmem:");
 }
 
@@ -50,7 +51,8 @@ static double sample_rss(Row *row, const Process *process, double start_bytes)
 void measure_memory(Match *match, Side *side)
 {
     Row *row = side->row;
-    g_autoptr(Process) process = match_start(match, side, side->entrant->first_layout, FIXED_ADDRESSES);
+    g_autoptr(Process) process =
+        match_start(match, side, side->entrant->first_layout, FIXED_ADDRESSES);
     if (!side_stands(side, process))
         return;
     ReadyReply ready = process->reply.ready;
@@ -76,7 +78,8 @@ void measure_memory(Match *match, Side *side)
         if (step == (last_cycle + RSS_SAMPLES) / 2) /* mid-cycle, when there is most to see */
             side->checksum = census(process, true).checksum;
     }
-    row->metrics[METRIC_PAGE_FAULTS] = (process_page_faults(process) - faults) / (double)ready.cycle_ops;
+    row->metrics[METRIC_PAGE_FAULTS] =
+        (process_page_faults(process) - faults) / (double)ready.cycle_ops;
     process_ask(process, REQUEST_DROP, 0);
     row->metrics[METRIC_RETAINED_RSS_BYTES] = sample_rss(row, process, start_bytes);
     side->checksum += census(process, true).checksum;
@@ -97,7 +100,8 @@ static double share(int64_t part, int64_t rest)
 
 void measure_counts(const Match *match, Side *side)
 {
-    g_autoptr(Process) process = match_start(match, side, side->entrant->inspector, FIXED_ADDRESSES);
+    g_autoptr(Process) process =
+        match_start(match, side, side->entrant->inspector, FIXED_ADDRESSES);
     /* A census walks all that is held, so a large workload gets fewer. */
     int censuses = process->reply.ready.scratch_bytes > 1 << 16 ? 8 : 64;
     int64_t ops = match->cycle_ops;
@@ -119,12 +123,16 @@ void measure_counts(const Match *match, Side *side)
     unsigned traits = side->entrant->variant->traits;
     metrics[METRIC_SPARE_SLOT_SHARE] = share(allocated_slots - used_slots, used_slots);
     if (traits & COUNTS_FREE_LISTS) {
-        metrics[METRIC_TUPLE_HIT_RATE] = share(end.tuple_hits - start.tuple_hits, end.tuple_misses - start.tuple_misses);
-        metrics[METRIC_LIST_HIT_RATE] = share(end.list_hits - start.list_hits, end.list_misses - start.list_misses);
+        metrics[METRIC_TUPLE_HIT_RATE] =
+            share(end.tuple_hits - start.tuple_hits, end.tuple_misses - start.tuple_misses);
+        metrics[METRIC_LIST_HIT_RATE] =
+            share(end.list_hits - start.list_hits, end.list_misses - start.list_misses);
     }
     if (traits & COUNTS_MEMORY) {
-        metrics[METRIC_ALLOCATOR_CALLS] = (double)(end.allocator_calls - start.allocator_calls) / (double)ops;
-        metrics[METRIC_BUFFER_RESIZES] = (double)(end.buffer_resizes - start.buffer_resizes) / (double)ops;
+        metrics[METRIC_ALLOCATOR_CALLS] =
+            (double)(end.allocator_calls - start.allocator_calls) / (double)ops;
+        metrics[METRIC_BUFFER_RESIZES] =
+            (double)(end.buffer_resizes - start.buffer_resizes) / (double)ops;
         metrics[METRIC_BYTES_MOVED] = (double)(end.bytes_moved - start.bytes_moved) / (double)ops;
     }
     side_stands(side, process);
@@ -139,7 +147,8 @@ void measure_pauses(const Match *match, guint index)
     int64_t ops = MAX(match->cycle_ops + 1, (int64_t)fmin(PAUSE_PASS_OPS, 4 * affordable_ops));
     float least_ns[PAUSE_BINS];
     for (int run = 0; run < PAUSE_RUNS; run++) {
-        g_autoptr(Process) process = match_start(match, side, side->entrant->first_layout, FIXED_ADDRESSES);
+        g_autoptr(Process) process =
+            match_start(match, side, side->entrant->first_layout, FIXED_ADDRESSES);
         float longest_ns[PAUSE_BINS];
         process_ask(process, REQUEST_POPULATE, 0);
         process_ask(process, REQUEST_ADVANCE, match->cycle_ops);

@@ -29,7 +29,7 @@ static bool stage_agrees(const Match *match, const double *stage, const double *
 Pace run_pilot(Match *match, double deadline)
 {
     size_t sides = match->count;
-    g_autofree double *ns_per_op = g_new0(double, MOST_STAGES * sides);
+    g_autofree double *ns_per_op = g_new0(double, MOST_STAGES *sides);
     double turn_ns_per_op = 0;
     double stage_ns = 0;
     size_t stages = 0;
@@ -41,16 +41,19 @@ Pace run_pilot(Match *match, double deadline)
         turn_ns_per_op = 0;
         for (size_t i = 0; i < sides; i++)
             if (side_is_running(&match->sides[i]))
-                turn_ns_per_op += ns_per_op[stages * sides + i] = side_charged_ns(&match->sides[i]) / (double)ops;
+                turn_ns_per_op += ns_per_op[stages * sides + i] =
+                    side_charged_ns(&match->sides[i]) / (double)ops;
         stage_ns = turn_ns_per_op * (double)ops;
         stages++;
         if (stage_ns < TELLING_STAGE_NS * sides_standing(match))
             first_telling = stages;
-    } while (stage_ns > 0 && stages < MOST_STAGES && match->cycle_ops < INT64_MAX >> (stages + 2) && seconds_now() + stage_ns / 1e9 < deadline);
+    } while (stage_ns > 0 && stages < MOST_STAGES && match->cycle_ops < INT64_MAX >> (stages + 2) &&
+             seconds_now() + stage_ns / 1e9 < deadline);
     turns_end(match);
 
     size_t settled = stages - 1;
-    while (settled > first_telling && stage_agrees(match, ns_per_op + (settled - 1) * sides, ns_per_op + (stages - 1) * sides))
+    while (settled > first_telling &&
+           stage_agrees(match, ns_per_op + (settled - 1) * sides, ns_per_op + (stages - 1) * sides))
         settled--;
     return (Pace){turn_ns_per_op, match->cycle_ops << settled};
 }

@@ -65,20 +65,24 @@ static bool fail(Process *process, const char *cause)
     g_autofree char *end = command_describe_end(reap(process));
     g_autofree char *log = process_log(process);
     const char *newline = strrchr(log, '\n');
-    g_autofree char *last_words = g_strdup_printf("%.*s", REASON_CHARACTERS, newline ? newline + 1 : log);
+    g_autofree char *last_words =
+        g_strdup_printf("%.*s", REASON_CHARACTERS, newline ? newline + 1 : log);
     if (!cause && *last_words && g_str_has_prefix(end, "exited"))
         process->failure = g_steal_pointer(&last_words);
     else
-        process->failure = g_strdup_printf("%s%s%s", cause ? cause : end, *last_words ? "; " : "", last_words);
+        process->failure =
+            g_strdup_printf("%s%s%s", cause ? cause : end, *last_words ? "; " : "", last_words);
     return false;
 }
 
 bool process_check_memory(Process *process)
 {
-    if (process->failure || !(process_bytes(process, "status", "VmHWM:") > process->limits.memory_bytes))
+    if (process->failure ||
+        !(process_bytes(process, "status", "VmHWM:") > process->limits.memory_bytes))
         return !process->failure;
     g_autofree char *limit = text_bytes(process->limits.memory_bytes);
-    g_autofree char *cause = g_strdup_printf("exceeded the memory limit of %s (--memory-limit)", limit);
+    g_autofree char *cause =
+        g_strdup_printf("exceeded the memory limit of %s (--memory-limit)", limit);
     return fail(process, cause);
 }
 
@@ -91,14 +95,17 @@ static bool reply_waits(const Process *process, int milliseconds)
 bool process_read(Process *process, void *message, size_t bytes)
 {
     for (int waits = 1; !process->failure && !reply_waits(process, WATCH_MS); waits++) {
-        if (process_check_memory(process) && waits * WATCH_MS > 1000 * process->limits.timeout_seconds) {
+        if (process_check_memory(process) &&
+            waits * WATCH_MS > 1000 * process->limits.timeout_seconds) {
             kill(process->pid, SIGTERM); /* lets a check name the operation that it was in */
             reply_waits(process, LAST_WORDS_MS);
-            g_autofree char *cause = g_strdup_printf("hung: no answer in %g s (--timeout)", process->limits.timeout_seconds);
+            g_autofree char *cause = g_strdup_printf("hung: no answer in %g s (--timeout)",
+                                                     process->limits.timeout_seconds);
             fail(process, cause);
         }
     }
-    return !process->failure && (read(process->replies, message, bytes) == (ssize_t)bytes || fail(process, NULL));
+    return !process->failure &&
+           (read(process->replies, message, bytes) == (ssize_t)bytes || fail(process, NULL));
 }
 
 bool process_send(Process *process, Request request)
@@ -127,15 +134,19 @@ Process *process_start(Words *command, Words *environment, Limits limits, Addres
     int replies[2] = {-1, -1};
     bool piped = pipe2(requests, O_CLOEXEC) == 0 && pipe2(replies, O_CLOEXEC) == 0;
     Process *process = g_new(Process, 1);
-    *process = (Process){.requests = requests[1], .replies = replies[0], .log = memfd_create("log", MFD_CLOEXEC), .limits = limits};
+    *process = (Process){.requests = requests[1],
+                         .replies = replies[0],
+                         .log = memfd_create("log", MFD_CLOEXEC),
+                         .limits = limits};
     g_autoptr(GError) error = NULL;
     if (!piped || process->log < 0)
         process->failure = g_strdup("too many open files; raise `ulimit -n`");
     else if (!g_spawn_async_with_pipes_and_fds(
-                 NULL, (const char *const *)words_vector(command), (const char *const *)words_vector(environment),
-                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, &addresses, -1, -1,
-                 process->log, (int[]){requests[0], replies[1]}, (int[]){REQUEST_FD, REPLY_FD}, 2,
-                 &process->pid, NULL, NULL, NULL, &error))
+                 NULL, (const char *const *)words_vector(command),
+                 (const char *const *)words_vector(environment),
+                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, &addresses,
+                 -1, -1, process->log, (int[]){requests[0], replies[1]},
+                 (int[]){REQUEST_FD, REPLY_FD}, 2, &process->pid, NULL, NULL, NULL, &error))
         process->failure = g_strdup(error->message);
     close(requests[0]);
     close(replies[1]);

@@ -18,7 +18,9 @@ static bool check_options(char **command, GError **error)
             continue;
         const char *stop = strpbrk(*word, "IEScmWX");
         if (stop && strchr("IES", *stop))
-            return BAD_INPUT(error, "Python's -%c stops churnbench's module from loading; run without it", *stop);
+            return BAD_INPUT(error,
+                             "Python's -%c stops churnbench's module from loading; run without it",
+                             *stop);
         if (stop && strchr("cm", *stop))
             break;
         word += stop && !stop[1] && word[1]; /* -W and -X take a value */
@@ -30,13 +32,17 @@ static bool make_startup_folder(const char *folder, void *unused, GError **error
 {
     (void)unused;
     g_autofree char *text = files_read_source("bench/python/sitecustomize.py", error);
-    return text && files_make_folder(folder, error) && files_write(folder, "sitecustomize.py", text, error);
+    return text && files_make_folder(folder, error) &&
+           files_write(folder, "sitecustomize.py", text, error);
 }
 
 static bool open_channel(Program *program, GError **error)
 {
     int descriptor = memfd_create("channel", MFD_CLOEXEC);
-    void *shared = ftruncate(descriptor, sizeof(Channel)) ? MAP_FAILED : mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *shared =
+        ftruncate(descriptor, sizeof(Channel))
+            ? MAP_FAILED
+            : mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (shared == MAP_FAILED)
         return BROKEN(error, "cannot share memory with Python: %s", g_strerror(errno));
     program->channel = shared;
@@ -49,14 +55,17 @@ static bool open_channel(Program *program, GError **error)
 static bool install_module(Program *program, const char *source, GError **error)
 {
     g_autofree char *module = build_python_module(source, program->command[0], error);
-    g_autofree char *startup = module ? cache_produce("startup", ".python", make_startup_folder, NULL, error) : NULL;
+    g_autofree char *startup =
+        module ? cache_produce("startup", ".python", make_startup_folder, NULL, error) : NULL;
     if (!startup)
         return false;
     if (strchr(startup, ':'))
-        return BAD_INPUT(error, "the cache's path holds a colon, which PYTHONPATH cannot; set XDG_CACHE_HOME");
+        return BAD_INPUT(
+            error, "the cache's path holds a colon, which PYTHONPATH cannot; set XDG_CACHE_HOME");
     g_autofree char *search_path = g_strjoin(":", startup, g_getenv("PYTHONPATH"), NULL);
     program->environment = g_environ_setenv(g_get_environ(), "PYTHONPATH", search_path, TRUE);
-    program->environment = g_environ_setenv(program->environment, "CHURNBENCH_MODULE", module, TRUE);
+    program->environment =
+        g_environ_setenv(program->environment, "CHURNBENCH_MODULE", module, TRUE);
     return true;
 }
 
@@ -69,10 +78,13 @@ Program *program_new(char **command, const char *module, int oldest, int newest,
     g_autoptr(Program) program = g_new0(Program, 1);
     program->command = command;
     const Python *python = program->python = toolchain_python(command[0], error);
-    bool ready = python &&
-                 ((python->minor >= oldest && python->minor <= newest) ||
-                  BAD_INPUT(error, "%s is CPython %s; this command knows the insides of 3.%d to 3.%d only", command[0], python->version, oldest, newest)) &&
-                 check_options(command, error) && install_module(program, module, error) && open_channel(program, error);
+    bool ready =
+        python &&
+        ((python->minor >= oldest && python->minor <= newest) ||
+         BAD_INPUT(error, "%s is CPython %s; this command knows the insides of 3.%d to 3.%d only",
+                   command[0], python->version, oldest, newest)) &&
+        check_options(command, error) && install_module(program, module, error) &&
+        open_channel(program, error);
     return ready ? g_steal_pointer(&program) : NULL;
 }
 
@@ -90,11 +102,14 @@ bool program_start(Program *program, char **command, int log, GError **error)
     g_autoptr(Words) words = words_new();
     WORDS_ADD(words, program->python->executable);
     words_add_all(words, (const char *const *)command + 1);
-    GSpawnFlags streams = log == USERS_STREAMS ? G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN : G_SPAWN_STDOUT_TO_DEV_NULL;
+    GSpawnFlags streams = log == USERS_STREAMS
+                              ? G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN
+                              : G_SPAWN_STDOUT_TO_DEV_NULL;
     program->channel->started = program->channel->finished = 0;
     program->wall_seconds = -seconds_now();
-    return g_spawn_async_with_fds(NULL, words_vector(words), program->environment, streams | G_SPAWN_DO_NOT_REAP_CHILD,
-                                  command_tie_to_parent, NULL, &program->pid, -1, -1, log, error);
+    return g_spawn_async_with_fds(NULL, words_vector(words), program->environment,
+                                  streams | G_SPAWN_DO_NOT_REAP_CHILD, command_tie_to_parent, NULL,
+                                  &program->pid, -1, -1, log, error);
 }
 
 bool program_ended(Program *program, bool wait)
@@ -104,6 +119,7 @@ bool program_ended(Program *program, bool wait)
         return false;
     program->pid = 0;
     program->wall_seconds += seconds_now();
-    program->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) + (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    program->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     return true;
 }

@@ -19,14 +19,17 @@ typedef struct {
 } Tally;
 
 /* Takes the spikes out of the twins that begin at `round`, whose wall times are in `smooth`. */
-static void smooth_twins(const Side *side, Tally tally, guint round, size_t slice_pieces, double ops)
+static void smooth_twins(const Side *side, Tally tally, guint round, size_t slice_pieces,
+                         double ops)
 {
     size_t pieces = side->pieces_ns->len / TWINS;
     const float *first = (const float *)(void *)side->pieces_ns->data;
     for (size_t twin = 0; twin < TWINS; twin++) {
         double *smooth = &tally.smooth[round + twin];
         for (size_t at = 0; at < pieces; at += slice_pieces)
-            *smooth -= spike_ns(first + twin * pieces + at, first + (1 - twin) * pieces + at, slice_pieces) / ops;
+            *smooth -= spike_ns(first + twin * pieces + at, first + (1 - twin) * pieces + at,
+                                slice_pieces) /
+                       ops;
         *smooth = fmin(*smooth, tally.charged[round + twin]);
     }
 }
@@ -83,7 +86,8 @@ void measure_time(Match *match)
     g_autofree Tally *tallies = g_new(Tally, match->count);
     g_autofree double *storage = g_new0(double, (size_t)3 * layouts * match->count);
     for (size_t i = 0; i < match->count; i++)
-        tallies[i] = (Tally){storage + 3 * i * layouts, storage + (3 * i + 1) * layouts, storage + (3 * i + 2) * layouts};
+        tallies[i] = (Tally){storage + 3 * i * layouts, storage + (3 * i + 1) * layouts,
+                             storage + (3 * i + 2) * layouts};
 
     double seconds = match->trial->seconds * sides_standing(match);
     double deadline = seconds_now() + seconds;
@@ -92,13 +96,16 @@ void measure_time(Match *match)
     /* Each round gets its share of the time left, but no less than it takes to set one up. */
     double overhead = 0;
     guint round = 0;
-    for (; round < layouts && sides_standing(match) && (round < FEWEST_ROUNDS || seconds_now() < deadline); round += TWINS) {
+    for (; round < layouts && sides_standing(match) &&
+           (round < FEWEST_ROUNDS || seconds_now() < deadline);
+         round += TWINS) {
         double started = seconds_now();
         double timed = fmax((deadline - started) / (layouts - round) - overhead, overhead / 2);
         int64_t cycles = llround(1e9 * timed / pace.turn_ns_per_op / (double)match->cycle_ops);
         int64_t ops = MAX(cycles * match->cycle_ops, pace.settled_ops);
         run_twins(match, tallies, round, pace, ops);
-        overhead = fmax(0, (seconds_now() - started) / TWINS - (double)ops * pace.turn_ns_per_op / 1e9);
+        overhead =
+            fmax(0, (seconds_now() - started) / TWINS - (double)ops * pace.turn_ns_per_op / 1e9);
     }
     hand_over(match, tallies, round);
 }

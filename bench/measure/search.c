@@ -12,7 +12,8 @@ static const double PAGE_BYTES = 4096;
 
 /* Those that tend to matter most come first, in case time runs out. */
 static const char *const default_space[] = {
-    "alloc=pymalloc,glibc,jemalloc,mimalloc,tcmalloc,pymalloc+jemalloc,pymalloc+mimalloc,pymalloc+tcmalloc",
+    "alloc=pymalloc,glibc,jemalloc,mimalloc,tcmalloc,pymalloc+jemalloc,pymalloc+mimalloc,pymalloc+"
+    "tcmalloc",
     "maxsavesize=4,32,256",
     "maxfreelist=0,16,256,2000,10000,100000,10000000",
     "growth=1.25,1.5,2,4",
@@ -45,7 +46,8 @@ GPtrArray *search_default_space(void)
     return space;
 }
 
-GPtrArray *measure_variants(const Session *session, GPtrArray *variants, GPtrArray *tasks, double seconds, Passes passes)
+GPtrArray *measure_variants(const Session *session, GPtrArray *variants, GPtrArray *tasks,
+                            double seconds, Passes passes)
 {
     g_autoptr(GPtrArray) lineups = lineups_new();
     for (guint i = 0; i < tasks->len; i++)
@@ -53,7 +55,9 @@ GPtrArray *measure_variants(const Session *session, GPtrArray *variants, GPtrArr
     lineups_prepare(lineups, passes & PASS_TIME ? layouts_for(seconds) : 0, session->limits, false);
     GPtrArray *comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
     for (guint i = 0; i < tasks->len; i++)
-        g_ptr_array_add(comparisons, session_measure(session, lineup_for(lineups, variants, tasks->pdata[i]), tasks->pdata[i], seconds, passes));
+        g_ptr_array_add(comparisons,
+                        session_measure(session, lineup_for(lineups, variants, tasks->pdata[i]),
+                                        tasks->pdata[i], seconds, passes));
     return comparisons;
 }
 
@@ -96,7 +100,8 @@ static Phrase *with_value(const Search *search, const char *key, const char *val
     Phrase *phrase = phrase_copy(start->phrase);
     for (guint i = 0; i < search->request->space->len; i++) {
         const char *name = ((const Phrase *)search->request->space->pdata[i])->head;
-        const char *chosen = g_str_equal(name, key) ? value : phrase_get(leader_of(search)->phrase, name);
+        const char *chosen =
+            g_str_equal(name, key) ? value : phrase_get(leader_of(search)->phrase, name);
         g_autofree char *original = variant_value(start, name);
         if (chosen && g_strcmp0(chosen, original) != 0)
             phrase_set(phrase, name, chosen);
@@ -109,7 +114,8 @@ static int changes(const Search *search, const Phrase *phrase)
     int count = 0;
     for (guint i = 0; i < phrase->settings->len; i++) {
         const Setting *setting = phrase_setting(phrase, i);
-        count += g_strcmp0(setting->value, phrase_get(search->request->start->phrase, setting->key)) != 0;
+        count += g_strcmp0(setting->value,
+                           phrase_get(search->request->start->phrase, setting->key)) != 0;
     }
     return count;
 }
@@ -121,9 +127,11 @@ static GPtrArray *neighbours(Search *search, const Phrase *sweep)
     g_ptr_array_add(variants, variant_new(leader_of(search)->phrase, NULL));
     guint values = key_can_matter(search, sweep->head) ? sweep->settings->len : 0;
     for (guint i = 0; i <= values; i++) {
-        g_autoptr(Phrase) phrase = with_value(search, sweep->head, i < values ? phrase_setting(sweep, i)->value : NULL);
+        g_autoptr(Phrase) phrase =
+            with_value(search, sweep->head, i < values ? phrase_setting(sweep, i)->value : NULL);
         g_autoptr(Variant) variant = variant_new(phrase, NULL);
-        if (variant && variant_check_installed(variant, NULL) && g_hash_table_add(search->tried, g_strdup(variant->text)))
+        if (variant && variant_check_installed(variant, NULL) &&
+            g_hash_table_add(search->tried, g_strdup(variant->text)))
             g_ptr_array_add(variants, g_steal_pointer(&variant));
     }
     return variants;
@@ -134,7 +142,8 @@ static Finding weigh_memory(const Search *search, GPtrArray *run, guint row)
     Finding finding = {.fits = true};
     for (guint task = 0; task < run->len; task++) {
         double peak = metric_of(run, task, row, METRIC_PEAK_RSS_BYTES);
-        double start = fmax(PAGE_BYTES, metric_of(search->start_run, task, 0, METRIC_PEAK_RSS_BYTES));
+        double start =
+            fmax(PAGE_BYTES, metric_of(search->start_run, task, 0, METRIC_PEAK_RSS_BYTES));
         finding.fits &= peak <= search->request->max_memory * start;
         finding.log_memory += log(fmax(PAGE_BYTES, peak) / start) / run->len;
     }
@@ -144,7 +153,8 @@ static Finding weigh_memory(const Search *search, GPtrArray *run, guint row)
 /* With the same allocator, a variant can hardly be faster unless it does less of something. */
 static bool does_less_work(GPtrArray *run, guint row)
 {
-    static const Metric costs[] = {METRIC_ALLOCATOR_CALLS, METRIC_BYTES_MOVED, METRIC_PEAK_RSS_BYTES};
+    static const Metric costs[] = {METRIC_ALLOCATOR_CALLS, METRIC_BYTES_MOVED,
+                                   METRIC_PEAK_RSS_BYTES};
     for (guint task = 0; task < run->len; task++)
         for (size_t i = 0; i < G_N_ELEMENTS(costs); i++)
             if (!(metric_of(run, task, row, costs[i]) >= 0.98 * metric_of(run, task, 0, costs[i])))
@@ -155,13 +165,17 @@ static bool does_less_work(GPtrArray *run, guint row)
 /* The second pruning, on exact counts and memory. */
 static void prune(const Search *search, GPtrArray *variants, const char *key)
 {
-    g_autoptr(GPtrArray) run = measure_variants(search->request->session, variants, search->request->tasks, 0, PASS_COUNTS);
+    g_autoptr(GPtrArray) run = measure_variants(search->request->session, variants,
+                                                search->request->tasks, 0, PASS_COUNTS);
     const Finding *leader = leader_of(search);
     for (guint row = variants->len - 1; row > 0; row--) {
         Finding finding = weigh_memory(search, run, row);
-        bool simpler = changes(search, ((Variant *)variants->pdata[row])->phrase) < changes(search, leader->phrase);
-        bool may_be_faster = g_str_equal(key, "alloc") || g_str_has_prefix(key, "env.") || does_less_work(run, row);
-        if (leader->fits ? !finding.fits || !(simpler || may_be_faster) : !finding.fits && !(finding.log_memory < leader->log_memory))
+        bool simpler = changes(search, ((Variant *)variants->pdata[row])->phrase) <
+                       changes(search, leader->phrase);
+        bool may_be_faster =
+            g_str_equal(key, "alloc") || g_str_has_prefix(key, "env.") || does_less_work(run, row);
+        if (leader->fits ? !finding.fits || !(simpler || may_be_faster)
+                         : !finding.fits && !(finding.log_memory < leader->log_memory))
             g_ptr_array_remove_index(variants, row);
     }
 }
@@ -172,7 +186,8 @@ static void crown(Search *search, guint leader)
     g_autoptr(GPtrArray) alone = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free);
     g_ptr_array_add(alone, variant_new(leader_of(search)->phrase, NULL));
     g_clear_pointer(&search->leader_run, g_ptr_array_unref);
-    search->leader_run = measure_variants(search->request->session, alone, search->request->tasks, 0, PASS_COUNTS);
+    search->leader_run =
+        measure_variants(search->request->session, alone, search->request->tasks, 0, PASS_COUNTS);
 }
 
 /* Less is better, and the leader scores 0. A gain counts less its standard error, so that noise
@@ -180,7 +195,9 @@ static void crown(Search *search, guint leader)
 static double score(const Search *search, const Finding *finding, Estimate estimate)
 {
     const Finding *leader = leader_of(search);
-    double time = estimate.log_ratio + estimate.standard_error + COST_OF_A_CHANGE * (changes(search, finding->phrase) - changes(search, leader->phrase));
+    double time =
+        estimate.log_ratio + estimate.standard_error +
+        COST_OF_A_CHANGE * (changes(search, finding->phrase) - changes(search, leader->phrase));
     if (leader->fits)
         return time;
     return finding->fits ? time - 1000 : finding->log_memory - leader->log_memory;
@@ -189,7 +206,9 @@ static double score(const Search *search, const Finding *finding, Estimate estim
 /* Returns whether the lead changed. */
 static bool race(Search *search, GPtrArray *variants)
 {
-    g_autoptr(GPtrArray) run = measure_variants(search->request->session, variants, search->request->tasks, search->race_seconds, PASS_TIME);
+    g_autoptr(GPtrArray) run =
+        measure_variants(search->request->session, variants, search->request->tasks,
+                         search->race_seconds, PASS_TIME);
     StudyView study = {(const Comparison *const *)run->pdata, run->len, variants->len};
     guint best = search->leader;
     double best_score = 0;
@@ -227,7 +246,8 @@ static void descend(Search *search)
         if (count == 1)
             continue;
         prune(search, variants, sweep->head);
-        note("Tuning %s: %u of %u values are worth a race; %.0f s of searching left.", sweep->head, variants->len - 1, count - 1, fmax(0, request->deadline - seconds_now()));
+        note("Tuning %s: %u of %u values are worth a race; %.0f s of searching left.", sweep->head,
+             variants->len - 1, count - 1, fmax(0, request->deadline - seconds_now()));
         if (variants->len > 1 && seconds_now() < request->deadline && race(search, variants))
             unchanged = 0;
         seconds_per_variant = (seconds_now() - started) / count;
@@ -249,7 +269,8 @@ static GPtrArray *finalists(const Search *search, guint others)
     pareto_front(times, memories, count, on_front);
     for (guint i = count - 1; i > 0 && phrases->len <= others; i--)
         if (on_front[i] && i != search->leader)
-            g_ptr_array_add(phrases, phrase_copy(g_array_index(search->findings, Finding, i).phrase));
+            g_ptr_array_add(phrases,
+                            phrase_copy(g_array_index(search->findings, Finding, i).phrase));
     return phrases;
 }
 
@@ -262,7 +283,9 @@ GPtrArray *search_settings(const SearchRequest *request, guint others, GError **
 {
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
     g_array_set_clear_func(findings, clear_finding);
-    g_array_append_vals(findings, &(Finding){phrase_copy(request->start->phrase), .fits = request->max_memory >= 1}, 1);
+    g_array_append_vals(
+        findings, &(Finding){phrase_copy(request->start->phrase), .fits = request->max_memory >= 1},
+        1);
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_add(tried, g_strdup(request->start->text));
     Search search = {.request = request, .findings = findings, .tried = tried};
@@ -276,13 +299,17 @@ GPtrArray *search_settings(const SearchRequest *request, guint others, GError **
     guint rows = 1;
     for (guint i = 0; i < request->space->len; i++)
         rows += ((const Phrase *)request->space->pdata[i])->settings->len + 1;
-    search.race_seconds = CLAMP((request->deadline - seconds_now()) / 4 / rows / request->tasks->len, SHORTEST_RACE, LONGEST_RACE);
+    search.race_seconds =
+        CLAMP((request->deadline - seconds_now()) / 4 / rows / request->tasks->len, SHORTEST_RACE,
+              LONGEST_RACE);
     if (!failure)
         descend(&search);
     g_ptr_array_unref(search.leader_run);
     if (failure)
         (void)BROKEN(error, "%s failed: %s", request->start->text, failure);
-    else if (leader_of(&search)->fits || FAIL(error, EXIT_CHECK_FAILED, "found nothing within %g times the peak memory of %s", request->max_memory, request->start->text))
+    else if (leader_of(&search)->fits ||
+             FAIL(error, EXIT_CHECK_FAILED, "found nothing within %g times the peak memory of %s",
+                  request->max_memory, request->start->text))
         return finalists(&search, others);
     return NULL;
 }

@@ -21,6 +21,7 @@ GPtrArray *search_default_space(void);
 GPtrArray *search_settings(const SearchRequest *request, guint others, GError **error);
 
 /* Builds `variants` and measures them on every task. An array of Comparison. */
-GPtrArray *measure_variants(const Session *session, GPtrArray *variants, GPtrArray *tasks, double seconds, Passes passes);
+GPtrArray *measure_variants(const Session *session, GPtrArray *variants, GPtrArray *tasks,
+                            double seconds, Passes passes);
 
 #endif

@@ -24,6 +24,7 @@ bool session_admit(Session *session, const Task *task, GError **error);
  * workloads share one; a user's workload is linked in, and so needs its own. */
 GPtrArray *lineup_for(GPtrArray *lineups, GPtrArray *variants, const Task *task);
 
-Comparison *session_measure(const Session *session, GPtrArray *lineup, const Task *task, double seconds, Passes passes);
+Comparison *session_measure(const Session *session, GPtrArray *lineup, const Task *task,
+                            double seconds, Passes passes);
 
 #endif

@@ -31,7 +31,8 @@ void turns_begin(Match *match, guint layout, int64_t warm_up_ops)
     for (guint i = 0; i < match->count; i++) {
         Side *side = &match->sides[match->start_order[i]];
         if (!side->row->failure) {
-            side->process = match_start(match, side, side->entrant->layouts->pdata[layout], RANDOM_ADDRESSES);
+            side->process =
+                match_start(match, side, side->entrant->layouts->pdata[layout], RANDOM_ADDRESSES);
             process_ask(side->process, REQUEST_POPULATE, 0);
             process_ask(side->process, REQUEST_ADVANCE, warm_up_ops);
         }
@@ -53,7 +54,8 @@ void turns_end(Match *match)
 int turns_take(Match *match, int64_t ops, double side_ns_per_op)
 {
     double side_ns = (double)ops * side_ns_per_op;
-    double slice_ns = CLAMP(SLICE_NS_PER_BYTE * match->working_set_bytes, SLICE_NS, LONGEST_SLICE_NS);
+    double slice_ns =
+        CLAMP(SLICE_NS_PER_BYTE * match->working_set_bytes, SLICE_NS, LONGEST_SLICE_NS);
     int64_t turns = MIN(ops, 2 * (int64_t)fmax(1, round(side_ns / slice_ns / 2)));
     int pieces = (int)CLAMP(side_ns / (double)turns / PIECE_NS, 2, MOST_PIECES);
     g_autofree guint *order = g_new0(guint, match->count);
@@ -61,7 +63,9 @@ int turns_take(Match *match, int64_t ops, double side_ns_per_op)
         next_turn_order(order, match->count, turn);
         for (guint i = 0; i < match->count; i++) {
             Side *side = &match->sides[order[i]];
-            if (side->process && process_send(side->process, (Request){REQUEST_SLICE, ops / turns + (turn < ops % turns), pieces}))
+            if (side->process &&
+                process_send(side->process,
+                             (Request){REQUEST_SLICE, ops / turns + (turn < ops % turns), pieces}))
                 g_array_append_vals(side->pieces_ns, side->process->reply.pieces_ns, (guint)pieces);
         }
     }

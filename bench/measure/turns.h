@@ -19,7 +19,7 @@ void turns_end(Match *match);
 
 typedef struct {
     double turn_ns_per_op; /* summed over the sides */
-    int64_t settled_ops; /* the age from which speeds no longer changed; whole cycles */
+    int64_t settled_ops;   /* the age from which speeds no longer changed; whole cycles */
 } Pace;
 
 /* Learns how fast the sides are, and how old a process must be before that can be believed. */

@@ -21,9 +21,11 @@ static bool run_once(Program *program, char **command, int cap, GError **error)
     if (ran && program->wait_status) {
         g_autofree char *end = command_describe_end(program->wait_status);
         const char *last_line = strrchr(g_strchomp(tail), '\n');
-        return BROKEN(error, "the program %s%s%s", end, has_log ? ": " : "", last_line ? last_line + 1 : tail);
+        return BROKEN(error, "the program %s%s%s", end, has_log ? ": " : "",
+                      last_line ? last_line + 1 : tail);
     }
-    return ran && (program->channel->started || BROKEN(error, "the interpreter did not load churnbench's module"));
+    return ran && (program->channel->started ||
+                   BROKEN(error, "the interpreter did not load churnbench's module"));
 }
 
 bool prove_caps(Program *program, GArray *caps, GError **error)
@@ -31,8 +33,10 @@ bool prove_caps(Program *program, GArray *caps, GError **error)
     program->channel->proving = 1;
     for (guint i = 0; i < caps->len; i++) {
         g_autoptr(GError) problem = NULL;
-        if (!run_once(program, (char *[]){program->command[0], "-c", "", NULL}, g_array_index(caps, int, i), &problem))
-            return BAD_INPUT(error, "cannot change the cap in Python %s: %s", program->python->version, problem->message);
+        if (!run_once(program, (char *[]){program->command[0], "-c", "", NULL},
+                      g_array_index(caps, int, i), &problem))
+            return BAD_INPUT(error, "cannot change the cap in Python %s: %s",
+                             program->python->version, problem->message);
     }
     program->channel->proving = 0;
     return true;
@@ -41,7 +45,8 @@ bool prove_caps(Program *program, GArray *caps, GError **error)
 static void add_rows(Comparison *comparison, const Program *program, GArray *caps)
 {
     for (guint i = 0; i <= caps->len; i++) {
-        g_autofree char *name = g_strdup_printf("maxfreelist=%d", g_array_index(caps, int, i % caps->len));
+        g_autofree char *name =
+            g_strdup_printf("maxfreelist=%d", g_array_index(caps, int, i % caps->len));
         Row *row = comparison_add_row(comparison, name, i < caps->len ? name : "control");
         row->is_control = i == caps->len;
         json_object_set_new(row->setup, "library_version", json_string(program->python->version));
@@ -81,7 +86,8 @@ Comparison *measure_program(Program *program, GArray *caps, double seconds)
         return comparison;
     }
     guint rounds = (guint)fmax(FEWEST_PROGRAM_ROUNDS, ceil(seconds / program->wall_seconds));
-    note("%u rounds of %u runs will take about %.0f s.", rounds, count, rounds * count * program->wall_seconds);
+    note("%u rounds of %u runs will take about %.0f s.", rounds, count,
+         rounds * count * program->wall_seconds);
 
     progress_begin("Running", rounds);
     g_autofree guint *order = g_new0(guint, count);
@@ -90,7 +96,8 @@ Comparison *measure_program(Program *program, GArray *caps, double seconds)
         next_turn_order(order, count, round);
         for (guint i = 0; i < count; i++)
             if (!row_at(comparison, order[i])->failure)
-                time_once(program, row_at(comparison, order[i]), g_array_index(caps, int, order[i] % caps->len));
+                time_once(program, row_at(comparison, order[i]),
+                          g_array_index(caps, int, order[i] % caps->len));
         g_array_append_vals(comparison->ops, &(double){1}, 1);
     }
     progress_end();

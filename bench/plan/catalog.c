@@ -4,7 +4,8 @@
 
 #define MODEL                                                                                      \
     .sources = "object.c items.c tuple.c list.c sort.c",                                           \
-    .traits = TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY | COUNTS_FREE_LISTS | SURVIVES_NO_MEMORY
+    .traits = TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY | COUNTS_FREE_LISTS |        \
+              SURVIVES_NO_MEMORY
 
 /* The presets read as a history: each gives only what changed since the one before. */
 const Base bases[] = {
@@ -27,28 +28,39 @@ const Base bases[] = {
     {"py3.14", "tuples cache their hash in 8 more bytes", MODEL, .policy = "TUPLE_HASH_WORDS=1"},
     {"py3.15", "buffers of up to 32 slots never shrink", MODEL, .policy = "SHRINK_ABOVE=32"},
 
-    {"tuned", "our fastest core", "tuned/objects.c tuned/lists.c tuned/heap.c tuned/pages.c", SURVIVES_NO_MEMORY,
-     .policy = "POOL=0"},
+    {"tuned", "our fastest core", "tuned/objects.c tuned/lists.c tuned/heap.c tuned/pages.c",
+     SURVIVES_NO_MEMORY, .policy = "POOL=0"},
     {"cpython", "the real interpreter, through its C API", "peers/cpython.c",
-     TAKES_ALLOC | TAKES_POOL | TAKES_PYTHON, .policy = "POOL=1", .needs = {.package = "python3-dev"}},
+     TAKES_ALLOC | TAKES_POOL | TAKES_PYTHON, .policy = "POOL=1",
+     .needs = {.package = "python3-dev"}},
     {"vector", "lists are std::vector", "peers/vector.cc", TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY,
      .policy = "POOL=0"},
     {"gptrarray", "lists are GLib's GPtrArray", "peers/gptrarray.c", TAKES_ALLOC,
      .needs = {"glib.h", "libglib2.0-dev"}, .pkg_config = "glib-2.0",
      .environment = "G_SLICE=always-malloc"},
-    {"stb_ds", "lists are stb_ds arrays", "peers/stb_ds.c", TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY,
-     .needs = {"stb/stb_ds.h", "libstb-dev"}},
-    {"floor", "stores nothing: the cost of the calls and the workload", "peers/floor.c", STORES_NOTHING},
+    {"stb_ds", "lists are stb_ds arrays", "peers/stb_ds.c",
+     TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY, .needs = {"stb/stb_ds.h", "libstb-dev"}},
+    {"floor", "stores nothing: the cost of the calls and the workload", "peers/floor.c",
+     STORES_NOTHING},
     {0}};
 
 const Base user_base = {"FILE.c", "your own implementation of core.h", "",
-                        TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | SURVIVES_NO_MEMORY, .policy = "POOL=0"};
+                        TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | SURVIVES_NO_MEMORY,
+                        .policy = "POOL=0"};
 
 const Allocator allocators[] = {
     {"glibc", "libc.so", .source = "alloc/malloc.c"},
-    {"jemalloc", "libjemalloc", "-ljemalloc", "alloc/jemalloc.c", {"jemalloc/jemalloc.h", "libjemalloc-dev"}},
+    {"jemalloc",
+     "libjemalloc",
+     "-ljemalloc",
+     "alloc/jemalloc.c",
+     {"jemalloc/jemalloc.h", "libjemalloc-dev"}},
     {"mimalloc", "libmimalloc", "-lmimalloc", "alloc/malloc.c", {"mimalloc.h", "libmimalloc-dev"}},
-    {"tcmalloc", "libtcmalloc", "-ltcmalloc_minimal", "alloc/malloc.c", {"gperftools/tcmalloc.h", "libgoogle-perftools-dev"}},
+    {"tcmalloc",
+     "libtcmalloc",
+     "-ltcmalloc_minimal",
+     "alloc/malloc.c",
+     {"gperftools/tcmalloc.h", "libgoogle-perftools-dev"}},
     {0}};
 
 const Allocator user_allocator = {"PATH", .source = "alloc/malloc.c"};

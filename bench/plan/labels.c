@@ -5,7 +5,8 @@ static bool all_share(GPtrArray *phrases, const char *head, const Setting *setti
 {
     for (guint i = 0; i < phrases->len; i++) {
         const Phrase *phrase = phrases->pdata[i];
-        if (head ? !g_str_equal(phrase->head, head) : g_strcmp0(phrase_get(phrase, setting->key), setting->value) != 0)
+        if (head ? !g_str_equal(phrase->head, head)
+                 : g_strcmp0(phrase_get(phrase, setting->key), setting->value) != 0)
             return false;
     }
     return true;
@@ -15,7 +16,8 @@ static void append_differences(GString *label, const Phrase *phrase, GPtrArray *
 {
     for (guint i = 0; i < phrase->settings->len; i++) {
         const Setting *setting = phrase_setting(phrase, i);
-        bool is_file = g_str_equal(setting->key, "alloc") && !g_str_has_prefix(setting->value, POOL_PREFIX);
+        bool is_file =
+            g_str_equal(setting->key, "alloc") && !g_str_has_prefix(setting->value, POOL_PREFIX);
         if (!all_share(others, NULL, setting))
             g_string_append_printf(label, "%s%s=%s", label->len ? "," : "", setting->key,
                                    is_file ? basename(setting->value) : setting->value);
@@ -45,7 +47,8 @@ Words *labels_for(GPtrArray *phrases)
     for (guint i = 0; i < phrases->len; i++) {
         g_autofree char *plain = short_form(phrases->pdata[i], phrases);
         char *label = g_strdup(plain);
-        for (int copy = 2; g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL); copy++) {
+        for (int copy = 2; g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL);
+             copy++) {
             g_free(label);
             label = g_strdup_printf("%s #%d", plain, copy);
         }

@@ -77,7 +77,8 @@ bool names_library_file(const char *value)
 static char *located_value(const char *key, const char *value, const char *folder)
 {
     const char *prefix = g_str_has_prefix(value, POOL_PREFIX) ? POOL_PREFIX : "";
-    bool is_path = g_str_equal(key, "trace") || (g_str_equal(key, "alloc") && names_library_file(value)) ||
+    bool is_path = g_str_equal(key, "trace") ||
+                   (g_str_equal(key, "alloc") && names_library_file(value)) ||
                    (g_str_equal(key, "python") && strchr(value, '/'));
     if (!is_path)
         return g_strdup(value);
@@ -90,7 +91,8 @@ static char *split_setting(char *part, GError **error)
 {
     char *equals = strchr(part, '=');
     if (!equals || equals == part) {
-        (void)BAD_INPUT(error, "expected KEY=VALUE, not '%s' (write a comma within a value as \\,)", part);
+        (void)BAD_INPUT(error, "expected KEY=VALUE, not '%s' (write a comma within a value as \\,)",
+                        part);
         return NULL;
     }
     *equals = '\0';
@@ -101,8 +103,9 @@ static char *split_setting(char *part, GError **error)
 
 static GStrv split_parts(const char *text, GError **error)
 {
-    bool fits = strlen(text) <= LONGEST_PHRASE_BYTES ||
-                BAD_INPUT(error, "'%.40s...' is over the limit of %d bytes", text, LONGEST_PHRASE_BYTES);
+    bool fits =
+        strlen(text) <= LONGEST_PHRASE_BYTES ||
+        BAD_INPUT(error, "'%.40s...' is over the limit of %d bytes", text, LONGEST_PHRASE_BYTES);
     return fits && text_check_printable(text, error) ? text_split_commas(text) : NULL;
 }
 
@@ -111,10 +114,12 @@ Phrase *phrase_parse(const char *text, const char *folder, GError **error)
     g_auto(GStrv) parts = split_parts(text, error);
     if (!parts)
         return NULL;
-    g_autoptr(Phrase) phrase = phrase_new(files_resolve(g_str_has_suffix(parts[0], ".c") ? folder : NULL, parts[0]));
+    g_autoptr(Phrase) phrase =
+        phrase_new(files_resolve(g_str_has_suffix(parts[0], ".c") ? folder : NULL, parts[0]));
     for (char **key = parts + 1; *key; key++) {
         const char *value = split_setting(*key, error);
-        if (!value || (phrase_get(phrase, *key) && !BAD_INPUT(error, "'%s' is set twice in '%s'", *key, text)))
+        if (!value || (phrase_get(phrase, *key) &&
+                       !BAD_INPUT(error, "'%s' is set twice in '%s'", *key, text)))
             return NULL;
         g_autofree char *located = located_value(*key, value, folder);
         append(phrase, *key, located);
@@ -130,7 +135,8 @@ Phrase *phrase_parse_sweep(const char *text, const char *folder, GError **error)
         return NULL;
     Phrase *sweep = phrase_new(g_strdup(parts[0]));
     for (char **part = parts; *part; part++) {
-        g_autofree char *located = located_value(sweep->head, part == parts ? first : *part, folder);
+        g_autofree char *located =
+            located_value(sweep->head, part == parts ? first : *part, folder);
         append(sweep, sweep->head, located);
     }
     return sweep;

@@ -22,7 +22,8 @@ static char *locate_study(const char *name)
     g_autofree char *file = g_strconcat(name, ".study", NULL);
     for (guint i = 0; i < shipped->len && !g_file_test(name, G_FILE_TEST_IS_REGULAR); i++) {
         const char *numbered = basename(shipped->pdata[i]);
-        if (g_str_equal(numbered, file) || g_str_equal(numbered + strspn(numbered, G_CSET_DIGITS "-"), file))
+        if (g_str_equal(numbered, file) ||
+            g_str_equal(numbered + strspn(numbered, G_CSET_DIGITS "-"), file))
             return g_strdup(shipped->pdata[i]);
     }
     return g_strdup(name);
@@ -34,19 +35,22 @@ static gboolean has_name(const void *study, const void *name)
 }
 
 /* Takes `written` over. */
-static bool add_study(GPtrArray *studies, Study *written, const PlanRequest *request, GError **error)
+static bool add_study(GPtrArray *studies, Study *written, const PlanRequest *request,
+                      GError **error)
 {
     g_autoptr(Study) study = written;
     if (!study)
         return false;
     g_autofree char *plain = g_strdup(study->name);
-    for (int copy = 2; g_ptr_array_find_with_equal_func(studies, study->name, has_name, NULL); copy++) {
+    for (int copy = 2; g_ptr_array_find_with_equal_func(studies, study->name, has_name, NULL);
+         copy++) {
         g_free(study->name);
         study->name = g_strdup_printf("%s #%d", plain, copy);
     }
     if (request->workloads)
         g_ptr_array_set_size(study->workload_phrases, 0);
-    if (!study_add_all(study, "variant", request->variants, error) || !study_add_all(study, "sweep", request->sweeps, error) ||
+    if (!study_add_all(study, "variant", request->variants, error) ||
+        !study_add_all(study, "sweep", request->sweeps, error) ||
         !study_add_all(study, "workload", request->workloads, error) || !study_expand(study, error))
         return false;
     if (!study->title)
@@ -55,7 +59,8 @@ static bool add_study(GPtrArray *studies, Study *written, const PlanRequest *req
 
     guint rows = 0;
     for (guint i = 0; i < studies->len; i++)
-        rows += ((Study *)studies->pdata[i])->variants->len * ((Study *)studies->pdata[i])->tasks->len;
+        rows +=
+            ((Study *)studies->pdata[i])->variants->len * ((Study *)studies->pdata[i])->tasks->len;
     return rows <= MOST_ROWS || BAD_INPUT(error, "over the limit of %d rows in one run", MOST_ROWS);
 }
 
@@ -83,7 +88,8 @@ static void add_file(GChecksum *checksum, const char *path)
 {
     g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
     if (file && g_mapped_file_get_length(file))
-        g_checksum_update(checksum, (const guchar *)g_mapped_file_get_contents(file), (gssize)g_mapped_file_get_length(file));
+        g_checksum_update(checksum, (const guchar *)g_mapped_file_get_contents(file),
+                          (gssize)g_mapped_file_get_length(file));
 }
 
 char *plan_identity(GPtrArray *studies, double seconds, uint64_t seed)

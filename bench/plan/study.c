@@ -65,10 +65,13 @@ bool study_add(Study *study, const char *key, const char *value, const char *fol
     if (g_str_equal(key, "sweep"))
         return add_sweep(study, value, folder, error);
     if (!g_str_equal(key, "variant") && !g_str_equal(key, "workload"))
-        return BAD_INPUT(error, "unknown key '%s'; a study takes title, chart, variant, sweep and workload", key);
+        return BAD_INPUT(
+            error, "unknown key '%s'; a study takes title, chart, variant, sweep and workload",
+            key);
     Phrase *phrase = phrase_parse(value, folder, error);
     if (phrase)
-        g_ptr_array_add(g_str_equal(key, "variant") ? study->variant_phrases : study->workload_phrases, phrase);
+        g_ptr_array_add(
+            g_str_equal(key, "variant") ? study->variant_phrases : study->workload_phrases, phrase);
     return phrase;
 }
 
@@ -109,18 +112,22 @@ static GPtrArray *swept(const Study *study, bool of_workloads, GError **error)
         g_ptr_array_add(phrases, phrase_copy(written->pdata[i]));
     if (!written->len && !of_workloads)
         g_ptr_array_add(phrases, phrase_parse(DEFAULT_BASE, NULL, NULL));
-    for (const WorkloadKind *kind = workload_kinds; !written->len && of_workloads && kind->name; kind++)
+    for (const WorkloadKind *kind = workload_kinds; !written->len && of_workloads && kind->name;
+         kind++)
         if (!kind->defaults.trace)
             g_ptr_array_add(phrases, phrase_parse(kind->name, NULL, NULL));
 
     for (guint i = 0; i < study->sweeps->len; i++) {
         const Phrase *sweep = study->sweeps->pdata[i];
-        if (is_workload_key(sweep->head) == of_workloads && !multiply(&phrases, sweep, of_workloads, error))
+        if (is_workload_key(sweep->head) == of_workloads &&
+            !multiply(&phrases, sweep, of_workloads, error))
             return NULL;
     }
     guint limit = of_workloads ? MOST_WORKLOADS : MOST_VARIANTS;
-    bool fits = phrases->len <= limit || BAD_INPUT(error, "over the limit of %u %s in one study; split it or sweep fewer values",
-                                                   limit, of_workloads ? "workloads" : "variants");
+    bool fits =
+        phrases->len <= limit ||
+        BAD_INPUT(error, "over the limit of %u %s in one study; split it or sweep fewer values",
+                  limit, of_workloads ? "workloads" : "variants");
     return fits ? g_steal_pointer(&phrases) : NULL;
 }
 
@@ -152,7 +159,8 @@ bool study_expand(Study *study, GError **error)
     return workloads;
 }
 
-/* A comment fills its line, or follows a space and has one after its mark: `name=run #2` is a label. */
+/* A comment fills its line, or follows a space and has one after its mark: `name=run #2` is a
+ * label. */
 static bool read_line(Study *study, char *line, const char *folder, GError **error)
 {
     line = text_clean_line(g_strdelimit(line, "\t", ' '));
@@ -209,8 +217,10 @@ Study *study_read(const char *path, GError **error)
     GError *problem = NULL;
     g_autoptr(Study) study = read_lines(path, lines, g_strv_length(lines), &problem);
     if (!study)
-        g_propagate_prefixed_error(error, problem, "%s:%u: ", path, line_to_blame(path, lines, problem));
-    else if (study->variant_phrases->len + study->sweeps->len > 0 || BAD_INPUT(error, "%s:1: names no variant and no sweep", path))
+        g_propagate_prefixed_error(error, problem, "%s:%u: ", path,
+                                   line_to_blame(path, lines, problem));
+    else if (study->variant_phrases->len + study->sweeps->len > 0 ||
+             BAD_INPUT(error, "%s:1: names no variant and no sweep", path))
         return g_steal_pointer(&study);
     return NULL;
 }

@@ -26,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
 
 /* Takes one `key = value` line's worth: variant, workload, sweep, title or chart. Paths in
  * it are relative to `folder`, or to the working directory if that is NULL. */
-bool study_add(Study *study, const char *key, const char *value, const char *folder, GError **error);
+bool study_add(Study *study, const char *key, const char *value, const char *folder,
+               GError **error);
 /* Adds each of `values`, which may be NULL. */
 bool study_add_all(Study *study, const char *key, char **values, GError **error);
 

@@ -57,7 +57,8 @@ char *workload_defaults_text(const WorkloadKind *kind)
     for (size_t i = 0; i < G_N_ELEMENTS(size_keys); i++) {
         int64_t size = *size_field(&kind->defaults, size_keys[i].name);
         if (size)
-            g_string_append_printf(text, "%s%s=%" PRId64, text->len ? "," : "", size_keys[i].name, size);
+            g_string_append_printf(text, "%s%s=%" PRId64, text->len ? "," : "", size_keys[i].name,
+                                   size);
     }
     return g_string_free(text, FALSE);
 }
@@ -83,7 +84,8 @@ static bool apply_setting(Task *task, const Setting *setting, GError **error)
 {
     const char *head = task->phrase->head;
     if (!workload_takes(head, setting->key)) {
-        g_autofree char *keys = task->source ? g_strdup("len, live and lists") : workload_defaults_text(find_kind(head));
+        g_autofree char *keys = task->source ? g_strdup("len, live and lists")
+                                             : workload_defaults_text(find_kind(head));
         return BAD_INPUT(error, "unknown key '%s'; %s takes %s", setting->key, head, keys);
     }
     int64_t *size = size_field(&task->settings, setting->key);
@@ -105,7 +107,8 @@ static bool resolve(Task *task, GError **error)
     const WorkloadSettings *settings = &task->settings;
     if (settings->len * MAX(settings->live, settings->lists) > MOST_ITEMS)
         return BAD_INPUT(error, "over the limit of %d items alive at once", MOST_ITEMS);
-    return !settings->trace || *settings->trace || BAD_INPUT(error, "needs trace=FILE, from `churnbench record`");
+    return !settings->trace || *settings->trace ||
+           BAD_INPUT(error, "needs trace=FILE, from `churnbench record`");
 }
 
 Task *task_new(const Phrase *phrase, GError **error)

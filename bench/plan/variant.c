@@ -108,8 +108,10 @@ static bool apply_growth(Variant *variant, const Key *key, const char *value, GE
     }
     double factor = 0;
     if (!text_to_number(key->name, value, 1, LARGEST_FACTOR, &factor, NULL) || factor == 1)
-        return BAD_INPUT(error, "growth takes a factor above 1 and up to %g, a preset such as py3.8, or %s; not '%s'",
-                         LARGEST_FACTOR, names->str, value);
+        return BAD_INPUT(
+            error,
+            "growth takes a factor above 1 and up to %g, a preset such as py3.8, or %s; not '%s'",
+            LARGEST_FACTOR, names->str, value);
     g_autofree char *decimal = g_strdup_printf("%.15g", factor);
     set_macro(variant->policy, "GROWTH_FACTOR", decimal);
     return true;
@@ -131,7 +133,10 @@ static bool choose_allocator(Variant *variant, const char *name, GError **error)
         }
         text_append_listed(names, variant->allocator->name);
     }
-    return BAD_INPUT(error, "alloc takes %s, the path of a shared library, pymalloc, or " POOL_PREFIX "any of those; not '%s'", names->str, name);
+    return BAD_INPUT(error,
+                     "alloc takes %s, the path of a shared library, pymalloc, or " POOL_PREFIX
+                     "any of those; not '%s'",
+                     names->str, name);
 }
 
 static bool apply_alloc(Variant *variant, const Key *key, const char *value, GError **error)
@@ -139,7 +144,8 @@ static bool apply_alloc(Variant *variant, const Key *key, const char *value, GEr
     const char *spelled_out = g_str_equal(value, "pymalloc") ? POOL_PREFIX "glibc" : value;
     bool pooled = g_str_has_prefix(spelled_out, POOL_PREFIX);
     if (pooled && !(variant->traits & TAKES_POOL))
-        return BAD_INPUT(error, "alloc=%s means nothing for %s, which allocates for itself", value, variant->phrase->head);
+        return BAD_INPUT(error, "alloc=%s means nothing for %s, which allocates for itself", value,
+                         variant->phrase->head);
     set_macro(variant->policy, key->macro, pooled ? "1" : "0");
     return choose_allocator(variant, spelled_out + (pooled ? strlen(POOL_PREFIX) : 0), error);
 }
@@ -151,14 +157,22 @@ static bool require_text(Variant *variant, const Key *key, const char *value, GE
 }
 
 const Key variant_keys[] = {
-    {"freelist", "on or off", "off compiles the tuple and list free lists out", TAKES_POLICY, "FREELIST", .apply = apply_switch},
-    {"maxfreelist", "a count", "tuples kept for each length", TAKES_POLICY, "MAXFREELIST", 0, 1000000000, apply_count},
-    {"maxsavesize", "a length", "the longest tuple kept", TAKES_POLICY, "MAXSAVESIZE", 0, 256, apply_longest},
-    {"listfreelist", "a count", "list headers kept", TAKES_POLICY, "LISTFREELIST", 0, 10000000, apply_count},
-    {"growth", "a factor or a rule", "how a full list grows", TAKES_POLICY, "GROWTH", .apply = apply_growth},
-    {"first", "a count", "slots in a list's first buffer", TAKES_POLICY, "FIRST", 1, 1000000, apply_count},
-    {"shrink", "half, quarter or never", "how empty a list gets before it shrinks", TAKES_POLICY, "SHRINK", .apply = apply_shrink},
-    {"roundup", "on or off", "use every slot of the block that the allocator gave", TAKES_POLICY, "ROUNDUP", .apply = apply_switch},
+    {"freelist", "on or off", "off compiles the tuple and list free lists out", TAKES_POLICY,
+     "FREELIST", .apply = apply_switch},
+    {"maxfreelist", "a count", "tuples kept for each length", TAKES_POLICY, "MAXFREELIST", 0,
+     1000000000, apply_count},
+    {"maxsavesize", "a length", "the longest tuple kept", TAKES_POLICY, "MAXSAVESIZE", 0, 256,
+     apply_longest},
+    {"listfreelist", "a count", "list headers kept", TAKES_POLICY, "LISTFREELIST", 0, 10000000,
+     apply_count},
+    {"growth", "a factor or a rule", "how a full list grows", TAKES_POLICY, "GROWTH",
+     .apply = apply_growth},
+    {"first", "a count", "slots in a list's first buffer", TAKES_POLICY, "FIRST", 1, 1000000,
+     apply_count},
+    {"shrink", "half, quarter or never", "how empty a list gets before it shrinks", TAKES_POLICY,
+     "SHRINK", .apply = apply_shrink},
+    {"roundup", "on or off", "use every slot of the block that the allocator gave", TAKES_POLICY,
+     "ROUNDUP", .apply = apply_switch},
     {"alloc", "an allocator", "what serves memory", TAKES_ALLOC, "POOL", .apply = apply_alloc},
     {"python", "a program", "the interpreter behind cpython", TAKES_PYTHON, .apply = require_text},
     {"env.NAME", "text", "a variable for this variant's workers alone", .apply = NULL},
@@ -210,20 +224,24 @@ static bool apply_setting(Variant *variant, const Setting *setting, GError **err
 {
     if (g_str_has_prefix(setting->key, "env.") && setting->key[strlen("env.")]) {
         /* getenv finds the first of two, and the user's should win. */
-        g_ptr_array_insert(variant->environment, 0, g_strconcat(setting->key + strlen("env."), "=", setting->value, NULL));
-        return variant->environment->len <= MOST_VARIABLES || BAD_INPUT(error, "more than %d variables", MOST_VARIABLES);
+        g_ptr_array_insert(variant->environment, 0,
+                           g_strconcat(setting->key + strlen("env."), "=", setting->value, NULL));
+        return variant->environment->len <= MOST_VARIABLES ||
+               BAD_INPUT(error, "more than %d variables", MOST_VARIABLES);
     }
     const Key *key = find_key(setting->key);
     if (variant_takes(variant, setting->key))
         return key->apply(variant, key, setting->value, error);
     if (key && variant->source && key->macro)
-        return BAD_INPUT(error, "%s means nothing for %s, which never reads POLICY_%s", key->name, variant->phrase->head, key->macro);
+        return BAD_INPUT(error, "%s means nothing for %s, which never reads POLICY_%s", key->name,
+                         variant->phrase->head, key->macro);
     g_autoptr(GString) names = g_string_new(NULL);
     for (const Key *known = variant_keys; known->name; known++)
         if (!known->apply || variant_takes(variant, known->name))
             text_append_listed(names, known->name);
-    return BAD_INPUT(error, key ? "%s means nothing for %s, which takes %s" : "unknown key '%s'; %s takes %s",
-                     setting->key, variant->phrase->head, names->str);
+    return BAD_INPUT(
+        error, key ? "%s means nothing for %s, which takes %s" : "unknown key '%s'; %s takes %s",
+        setting->key, variant->phrase->head, names->str);
 }
 
 static bool choose_base(Variant *variant, GError **error)
@@ -234,7 +252,8 @@ static bool choose_base(Variant *variant, GError **error)
         g_autoptr(GString) names = g_string_new(NULL);
         for (const Base *base = bases; base->name; base++)
             text_append_listed(names, base->name);
-        return BAD_INPUT(error, "unknown base '%s'; choose from %s, or a path ending in .c", head, names->str);
+        return BAD_INPUT(error, "unknown base '%s'; choose from %s, or a path ending in .c", head,
+                         names->str);
     }
     variant->traits = variant->base->traits;
     variant->policy = base_policy(variant->base);
@@ -256,7 +275,8 @@ static void complete_environment(Variant *variant)
         words_add_printf(variant->environment, "LD_LIBRARY_PATH=%s", g_getenv("LD_LIBRARY_PATH"));
     const char *options = phrase_get(variant->phrase, "env.MALLOC_CONF");
     if (options && *options)
-        g_ptr_array_insert(variant->environment, 0, g_strconcat("MALLOC_CONF=abort_conf:true,", options, NULL));
+        g_ptr_array_insert(variant->environment, 0,
+                           g_strconcat("MALLOC_CONF=abort_conf:true,", options, NULL));
 }
 
 Variant *variant_new(const Phrase *phrase, GError **error)

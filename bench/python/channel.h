@@ -12,10 +12,10 @@ typedef enum {
     SAW_TUPLE_RESIZE, /* address, size; `other` is its old address */
     SAW_TUPLE_DEATH,
     SAW_LIST,
-    SAW_LIST_OWNS,   /* `other` is its buffer */
-    SAW_LIST_LENGTH, /* the same, with its size, as it is cleared or the program ends */
-    SAW_LIST_DEATH,  /* the same; the buffer dies with it */
-    SAW_BLOCK,       /* may be a list's buffer, asked for at `size` bytes */
+    SAW_LIST_OWNS,    /* `other` is its buffer */
+    SAW_LIST_LENGTH,  /* the same, with its size, as it is cleared or the program ends */
+    SAW_LIST_DEATH,   /* the same; the buffer dies with it */
+    SAW_BLOCK,        /* may be a list's buffer, asked for at `size` bytes */
     SAW_BLOCK_RESIZE, /* `other` is its old address, or 0 */
     SAW_BLOCK_FREE,
     SAW_COLLECTION,

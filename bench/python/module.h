@@ -72,11 +72,13 @@ PyMODINIT_FUNC PyInit__churnbench(void);
 PyMODINIT_FUNC PyInit__churnbench(void)
 {
     /* METH_FASTCALL, or every collection would make a tuple of arguments. */
-    static PyMethodDef methods[] = {{"start", start, METH_O, NULL},
-                                    {"on_collection", (PyCFunction)(void (*)(void))on_collection, METH_FASTCALL, NULL},
-                                    {"finish", finish, METH_NOARGS, NULL},
-                                    {0}};
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_churnbench", .m_size = -1, .m_methods = methods};
+    static PyMethodDef methods[] = {
+        {"start", start, METH_O, NULL},
+        {"on_collection", (PyCFunction)(void (*)(void))on_collection, METH_FASTCALL, NULL},
+        {"finish", finish, METH_NOARGS, NULL},
+        {0}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_churnbench", .m_size = -1,
+                                     .m_methods = methods};
     return PyModule_Create(&definition);
 }
 

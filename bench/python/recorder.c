@@ -41,7 +41,8 @@ static void *newest_buffer;
 static bool watching(void)
 {
 #if PY_VERSION_HEX >= 0x030c0000
-    if (PyInterpreterState_Head() != PyInterpreterState_Main() && PyInterpreterState_Get() != PyInterpreterState_Main())
+    if (PyInterpreterState_Head() != PyInterpreterState_Main() &&
+        PyInterpreterState_Get() != PyInterpreterState_Main())
         return false;
 #endif
     return channel;
@@ -49,14 +50,16 @@ static bool watching(void)
 
 static void report(SightingKind kind, const void *address, const void *other, size_t size)
 {
-    while (channel && written == writable && (writable = channel->read + RING_SIGHTINGS) == written) {
+    while (channel && written == writable &&
+           (writable = channel->read + RING_SIGHTINGS) == written) {
         usleep(FULL_RING_MICROSECONDS);
         if (kill(channel->driver_pid, 0) != 0)
             leave_channel();
     }
     if (!channel)
         return;
-    channel->ring[written % RING_SIGHTINGS] = (Sighting){kind, size & 0xffffffffffffff, (uintptr_t)address, (uintptr_t)other};
+    channel->ring[written % RING_SIGHTINGS] =
+        (Sighting){kind, size & 0xffffffffffffff, (uintptr_t)address, (uintptr_t)other};
     atomic_store_explicit(&channel->written, ++written, memory_order_release);
 }
 
@@ -94,7 +97,8 @@ static void catch_up(const PyObject *freed)
         PyObject *object = waiting[i].object;
         if (is_tuple(object, waiting[i].bytes)) {
             report(SAW_TUPLE, object, NULL, (size_t)Py_SIZE(object));
-        } else if (object->ob_type == &PyList_Type && waiting[i].bytes == GC_HEADER_BYTES + sizeof(PyListObject)) {
+        } else if (object->ob_type == &PyList_Type &&
+                   waiting[i].bytes == GC_HEADER_BYTES + sizeof(PyListObject)) {
             report(SAW_LIST, object, NULL, 0);
             recent_lists[lists_born++ % RECENT] = (PyListObject *)object;
         } else if (object->ob_type == UNWRITTEN && object != freed) {
@@ -181,7 +185,8 @@ static void *buffer_calloc(void *context, size_t count, size_t bytes)
 static void *buffer_realloc(void *context, void *block, size_t bytes)
 {
     (void)context;
-    return saw_block(SAW_BLOCK_RESIZE, buffer_allocator.realloc(buffer_allocator.ctx, block, bytes), block, bytes);
+    return saw_block(SAW_BLOCK_RESIZE, buffer_allocator.realloc(buffer_allocator.ctx, block, bytes),
+                     block, bytes);
 }
 
 static void buffer_free(void *context, void *block)
@@ -261,8 +266,10 @@ static bool module_start(void)
 
     PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &object_allocator);
     PyMem_GetAllocator(PYMEM_DOMAIN_MEM, &buffer_allocator);
-    PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &(PyMemAllocatorEx){NULL, object_malloc, object_calloc, object_realloc, object_free});
-    PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &(PyMemAllocatorEx){NULL, buffer_malloc, buffer_calloc, buffer_realloc, buffer_free});
+    PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &(PyMemAllocatorEx){NULL, object_malloc, object_calloc,
+                                                             object_realloc, object_free});
+    PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &(PyMemAllocatorEx){NULL, buffer_malloc, buffer_calloc,
+                                                             buffer_realloc, buffer_free});
     return drained;
 }
 

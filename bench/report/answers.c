@@ -17,15 +17,17 @@ static void append_change(GString *sentence, Interval interval)
     double one = sign * (interval.low - 1);
     double other = sign * (interval.high - 1);
     int decimals = change < 10;
-    g_string_append_printf(sentence, "%s %.*f%% (%.*f to %.*f)", sign > 0 ? "costs" : "saves", decimals, change,
-                           decimals, fmin(one, other), decimals, fmax(one, other));
+    g_string_append_printf(sentence, "%s %.*f%% (%.*f to %.*f)", sign > 0 ? "costs" : "saves",
+                           decimals, change, decimals, fmin(one, other), decimals,
+                           fmax(one, other));
 }
 
 static void append_program_share(GString *sentence, const Comparison *comparison, guint variant)
 {
     Interval share = row_program_share(comparison, variant);
     if (!isnan(share.ratio))
-        g_string_append_printf(sentence, ", an estimated %.2f%% of the program's own time", 100 * fabs(share.ratio));
+        g_string_append_printf(sentence, ", an estimated %.2f%% of the program's own time",
+                               100 * fabs(share.ratio));
 }
 
 static bool differs(Verdict verdict)
@@ -67,7 +69,8 @@ static Verdict verdict_of(Subject subject, guint member)
 
 static char *member_name(Subject subject, guint member)
 {
-    return subject.is_variant ? workload_label(subject.study, member) : g_strdup(label_of(subject.study, member));
+    return subject.is_variant ? workload_label(subject.study, member)
+                              : g_strdup(label_of(subject.study, member));
 }
 
 /* Adds a clause for the member with this verdict that is furthest from the baseline. */
@@ -76,7 +79,8 @@ static void add_extreme(Words *clauses, Subject subject, Verdict verdict)
     guint extreme = 0;
     double furthest = 0;
     for (guint member = 0; member < subject_size(subject); member++) {
-        double distance = fabs(row_estimate(comparison_of(subject, member), variant_of(subject, member)).log_ratio);
+        double distance = fabs(
+            row_estimate(comparison_of(subject, member), variant_of(subject, member)).log_ratio);
         if (verdict_of(subject, member) == verdict && distance > furthest) {
             furthest = distance;
             extreme = member;
@@ -86,7 +90,8 @@ static void add_extreme(Words *clauses, Subject subject, Verdict verdict)
         return;
     g_autofree char *name = member_name(subject, extreme);
     g_autoptr(GString) change = g_string_new(NULL);
-    append_change(change, row_interval(comparison_of(subject, extreme), variant_of(subject, extreme)));
+    append_change(change,
+                  row_interval(comparison_of(subject, extreme), variant_of(subject, extreme)));
     GString *clause = g_string_new(NULL);
     if (subject.is_variant)
         g_string_printf(clause, "%s on %s", change->str, name);
@@ -103,9 +108,10 @@ static void add_group(Words *clauses, Subject subject, Verdict verdict, const ch
     for (guint member = 0; member < subject_size(subject); member++)
         if (verdict_of(subject, member) == verdict)
             g_ptr_array_add(names, member_name(subject, member));
-    g_autofree char *listed = names->len > MOST_NAMED
-                                  ? g_strdup_printf("%u %s", names->len, subject.is_variant ? "workloads" : "variants")
-                                  : g_strjoinv(" and ", words_vector(names));
+    g_autofree char *listed =
+        names->len > MOST_NAMED
+            ? g_strdup_printf("%u %s", names->len, subject.is_variant ? "workloads" : "variants")
+            : g_strjoinv(" and ", words_vector(names));
     if (names->len)
         words_add_printf(clauses, "%s %s", opening, listed);
 }
@@ -141,11 +147,13 @@ static void answer_for_workload(Words *answers, Subject subject)
     g_autofree char *workload = workload_label(subject.study, subject.index);
     g_autofree char *joined = g_strjoinv("; ", words_vector(clauses));
     if (!row_at(comparison_of(subject, 0), 0)->failure)
-        words_add_printf(answers, "On %s, against %s: %s.", workload, label_of(subject.study, 0), joined);
+        words_add_printf(answers, "On %s, against %s: %s.", workload, label_of(subject.study, 0),
+                         joined);
 }
 
 /* The lowest cap that no higher one surely beats. Any two rows are paired, as all share rounds. */
-static void answer_for_caps(Words *answers, Subject subject, const double *caps, const size_t *order)
+static void answer_for_caps(Words *answers, Subject subject, const double *caps,
+                            const size_t *order)
 {
     const Comparison *comparison = comparison_of(subject, 0);
     guint count = subject.study.variants;
@@ -161,7 +169,8 @@ static void answer_for_caps(Words *answers, Subject subject, const double *caps,
         }
         if (!beaten) {
             g_autofree char *workload = workload_label(subject.study, subject.index);
-            words_add_printf(answers, "Caps above %.0f gain nothing measurable on %s.", caps[order[low]], workload);
+            words_add_printf(answers, "Caps above %.0f gain nothing measurable on %s.",
+                             caps[order[low]], workload);
             return;
         }
     }
@@ -174,7 +183,8 @@ static void answer_for_failures(Words *answers, StudyView study)
         for (guint i = 0; i < study.count; i++) {
             const Row *row = row_at(study.comparisons[i], variant);
             if (row->failure && g_strcmp0(row->failure, last_reason) != 0) {
-                words_add_printf(answers, "%s failed on %s: %s.", row->label, study.comparisons[i]->workload, row->failure);
+                words_add_printf(answers, "%s failed on %s: %s.", row->label,
+                                 study.comparisons[i]->workload, row->failure);
                 last_reason = row->failure;
             }
         }
@@ -187,7 +197,8 @@ static void answer_for_lone_variant(Words *answers, StudyView study)
         g_autofree char *time = text_duration(row_ns_per_op(study.comparisons[i], 0));
         g_autofree char *workload = workload_label(study, i);
         if (*time)
-            words_add_printf(answers, "%s takes %s an op on %s.", label_of(study, 0), time, workload);
+            words_add_printf(answers, "%s takes %s an op on %s.", label_of(study, 0), time,
+                             workload);
     }
 }
 
@@ -222,8 +233,10 @@ char *noise_advice(const Results *results)
         const Comparison *comparison = results->comparisons->pdata[i];
         for (guint row = 1; row < comparison->rows->len; row++) {
             Estimate estimate = row_estimate(comparison, row);
-            double needed = run_number(results_find_run(results, comparison->run), "time") * effort_to_settle(estimate);
-            if (row_verdict(comparison, row) == VERDICT_UNCLEAR && !isnan(estimate.log_ratio) && !row_at(comparison, row)->is_control)
+            double needed = run_number(results_find_run(results, comparison->run), "time") *
+                            effort_to_settle(estimate);
+            if (row_verdict(comparison, row) == VERDICT_UNCLEAR && !isnan(estimate.log_ratio) &&
+                !row_at(comparison, row)->is_control)
                 g_array_append_val(seconds, needed);
         }
     }
@@ -232,6 +245,9 @@ char *noise_advice(const Results *results)
     g_autofree char *typical = text_rounded(gsl_stats_median(doubles(seconds), 1, seconds->len));
     g_autofree char *most = text_rounded(gsl_stats_max(doubles(seconds), 1, seconds->len));
     if (seconds->len == 1)
-        return g_strdup_printf("The machine was too noisy to call 1 row; about --time %s would settle it.", most);
-    return g_strdup_printf("The machine was too noisy to call %u rows; about --time %s would settle half of them, and --time %s all.", seconds->len, typical, most);
+        return g_strdup_printf(
+            "The machine was too noisy to call 1 row; about --time %s would settle it.", most);
+    return g_strdup_printf("The machine was too noisy to call %u rows; about --time %s would "
+                           "settle half of them, and --time %s all.",
+                           seconds->len, typical, most);
 }

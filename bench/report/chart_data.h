@@ -31,7 +31,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sketch, sketch_clear)
 Sketch sketch_new(const char *template, const char *title, const char *subtitle);
 void sketch_set_number(Sketch *sketch, const char *name, double value);
 void sketch_set_text(Sketch *sketch, const char *name, const char *text);
-/* `number` tells apart long labels that would be cut to the same text. The result is the caller's. */
+/* `number` tells apart long labels that would be cut to the same text. The result is the caller's.
+ */
 char *chart_label(const char *text, guint number);
 
 #endif

@@ -28,7 +28,8 @@ static void chart_free(void *data)
 /* File names hold only letters, digits and hyphens, whatever users called things. */
 static char *slug(const char *text)
 {
-    g_autofree char *cut = g_ascii_strdown(basename(text), (gssize)MIN(strlen(basename(text)), LONGEST_SLUG));
+    g_autofree char *cut =
+        g_ascii_strdown(basename(text), (gssize)MIN(strlen(basename(text)), LONGEST_SLUG));
     return g_strdup(g_strcanon(cut, G_CSET_a_2_z G_CSET_DIGITS, '-'));
 }
 
@@ -43,7 +44,8 @@ static bool add_chart(GPtrArray *charts, const Sketch *sketch, Chart chart, GErr
     if (!template)
         return false;
     chart.title = g_strdup(sketch->title);
-    chart.script = g_strdup_printf("name = '%s'\n%s\n%s\n%s", name, sketch->settings->str, style, template);
+    chart.script =
+        g_strdup_printf("name = '%s'\n%s\n%s\n%s", name, sketch->settings->str, style, template);
     chart.data = g_strdup(sketch->data->str);
     chart.name = g_steal_pointer(&name);
     g_ptr_array_add(charts, g_memdup2(&chart, sizeof chart));
@@ -54,26 +56,32 @@ static bool add_study_charts(GPtrArray *charts, StudyView study, guint number, G
 {
     g_autofree char *study_slug = slug(study.comparisons[0]->study);
     g_auto(Sketch) overview = sketch_study(study);
-    bool added = add_chart(charts, &overview, (Chart){study.comparisons[0], .name = g_strdup_printf("%u-%s", number, study_slug)}, error);
+    bool added = add_chart(
+        charts, &overview,
+        (Chart){study.comparisons[0], .name = g_strdup_printf("%u-%s", number, study_slug)}, error);
     for (guint i = 0; i < study.count; i++) {
         g_autofree char *workload_slug = slug(study.comparisons[i]->workload);
         for (const DetailChart *detail = detail_charts; added && detail->name; detail++) {
             g_auto(Sketch) sketch = detail->sketch(study, i);
-            char *name = g_strdup_printf("%u-%s.%u-%s.%s", number, study_slug, i + 1, workload_slug, detail->name);
-            added = add_chart(charts, &sketch, (Chart){study.comparisons[i], true, .name = name}, error);
+            char *name = g_strdup_printf("%u-%s.%u-%s.%s", number, study_slug, i + 1, workload_slug,
+                                         detail->name);
+            added = add_chart(charts, &sketch, (Chart){study.comparisons[i], true, .name = name},
+                              error);
         }
     }
     return added;
 }
 
-static bool write_beside(const Chart *chart, const char *folder, const char *ending, const char *text, GError **error)
+static bool write_beside(const Chart *chart, const char *folder, const char *ending,
+                         const char *text, GError **error)
 {
     g_autofree char *name = g_strconcat(chart->name, ending, NULL);
     return files_write(folder, name, text, error);
 }
 
 /* gnuplot does not notice a full disk, so it draws to a pipe and we write the file. */
-static char *run_gnuplot(const Chart *chart, const char *folder, const char *options, GError **error)
+static char *run_gnuplot(const Chart *chart, const char *folder, const char *options,
+                         GError **error)
 {
     g_autoptr(Words) command = words_new();
     WORDS_ADD(command, "env", "LC_ALL=C.UTF-8", "gnuplot", "--default-settings", "-e", options);
@@ -86,7 +94,8 @@ static void draw(void *item, void *context)
     Chart *chart = item;
     const Drawing *drawing = context;
     GError **error = &chart->error;
-    if (write_beside(chart, drawing->folder, ".tsv", chart->data, error) && write_beside(chart, drawing->folder, ".gp", chart->script, error) &&
+    if (write_beside(chart, drawing->folder, ".tsv", chart->data, error) &&
+        write_beside(chart, drawing->folder, ".gp", chart->script, error) &&
         (chart->svg = run_gnuplot(chart, drawing->folder, "to_stdout = 1", error)) &&
         write_beside(chart, drawing->folder, ".svg", chart->svg, error) && drawing->with_png)
         g_free(run_gnuplot(chart, drawing->folder, "png = 1", error));
@@ -105,7 +114,9 @@ GPtrArray *report_charts(const Results *results, const char *folder, bool with_p
     for (guint i = 0; i < charts->len; i++) {
         Chart *chart = charts->pdata[i];
         if (chart->error) {
-            g_propagate_prefixed_error(error, g_steal_pointer(&chart->error), "cannot draw %s (`churnbench report` tries again): ", chart->name);
+            g_propagate_prefixed_error(
+                error, g_steal_pointer(&chart->error),
+                "cannot draw %s (`churnbench report` tries again): ", chart->name);
             return NULL;
         }
     }

@@ -40,7 +40,8 @@ static void append_row(GString *csv, const Comparison *comparison, guint index)
 
 char *report_csv(const Results *results)
 {
-    GString *csv = g_string_new("study,workload,variant,label,ns_per_op,ratio,ratio_low,ratio_high,verdict,");
+    GString *csv =
+        g_string_new("study,workload,variant,label,ns_per_op,ratio,ratio_low,ratio_high,verdict,");
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         append_text(csv, metric_names[metric]);
     g_string_append(csv, "program_time_share,failure\n");

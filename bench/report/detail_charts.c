@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-static Sketch sketch_about(const char *template, StudyView study, guint index, const char *what, const char *subtitle)
+static Sketch sketch_about(const char *template, StudyView study, guint index, const char *what,
+                           const char *subtitle)
 {
     g_autofree char *workload = workload_label(study, index);
     g_autofree char *title = g_strdup_printf("%s: %s", what, workload);
@@ -16,7 +17,8 @@ typedef void (*PointsOf)(GString *block, const Comparison *comparison, guint row
 
 /* A block of data for each variant, headed by its label and opening with its place in the study,
  * which picks its colour. */
-static void add_series(Sketch *sketch, const Comparison *comparison, PointsOf points_of, double unit)
+static void add_series(Sketch *sketch, const Comparison *comparison, PointsOf points_of,
+                       double unit)
 {
     int series = 0;
     int widest = 0;
@@ -54,14 +56,17 @@ static void pareto_point(GString *block, const Comparison *comparison, guint row
     double ns = row_ns_per_op(comparison, row);
     Interval interval = row_interval(comparison, row);
     if (!isnan(peak) && !isnan(ns))
-        g_string_printf(block, "%g\t%g\t%g\t%g\n", peak / unit, ns, ns * fmin(1, interval.low / interval.ratio), ns * fmax(1, interval.high / interval.ratio));
+        g_string_printf(block, "%g\t%g\t%g\t%g\n", peak / unit, ns,
+                        ns * fmin(1, interval.low / interval.ratio),
+                        ns * fmax(1, interval.high / interval.ratio));
 }
 
 /* `floor` stores nothing, so it is shown but is no choice that anyone could make. */
 static Sketch sketch_pareto(StudyView study, guint index)
 {
-    Sketch sketch = sketch_about("pareto", study, index, "Time against peak memory",
-                                 "The line joins the variants that no other beats on both. Bars are 95% intervals.");
+    Sketch sketch = sketch_about(
+        "pareto", study, index, "Time against peak memory",
+        "The line joins the variants that no other beats on both. Bars are 95% intervals.");
     const Comparison *comparison = study.comparisons[index];
     double unit = set_memory_unit(&sketch, comparison);
     add_series(&sketch, comparison, pareto_point, unit);
@@ -90,13 +95,16 @@ static void memory_curve(GString *block, const Comparison *comparison, guint row
     GArray *bytes = row_at(comparison, row)->rss_bytes;
     for (guint i = 0; bytes->len > 2 && i < bytes->len; i++) {
         double progress = i + 1 < bytes->len ? (double)i / (bytes->len - 2) : 1.125;
-        g_string_append_printf(block, "%g\t%g\n", progress * comparison->rss_cycles, doubles(bytes)[i] / unit);
+        g_string_append_printf(block, "%g\t%g\n", progress * comparison->rss_cycles,
+                               doubles(bytes)[i] / unit);
     }
 }
 
 static Sketch sketch_memory(StudyView study, guint index)
 {
-    Sketch sketch = sketch_about("memory", study, index, "Resident memory over time", "Above the worker's start. The last point is after everything is dropped.");
+    Sketch sketch =
+        sketch_about("memory", study, index, "Resident memory over time",
+                     "Above the worker's start. The last point is after everything is dropped.");
     const Comparison *comparison = study.comparisons[index];
     sketch_set_number(&sketch, "cycles", MAX(1, comparison->rss_cycles));
     add_series(&sketch, comparison, memory_curve, set_memory_unit(&sketch, comparison));
@@ -106,31 +114,45 @@ static Sketch sketch_memory(StudyView study, guint index)
 static void resize_point(GString *block, const Comparison *comparison, guint row, double steps)
 {
     const double *metrics = row_at(comparison, row)->metrics;
-    if (comparison->profile && !isnan(metrics[METRIC_SPARE_SLOT_SHARE]) && !isnan(metrics[METRIC_BUFFER_RESIZES]))
-        g_string_printf(block, "%g\t%g\n", 100 * metrics[METRIC_SPARE_SLOT_SHARE], metrics[METRIC_BUFFER_RESIZES] * steps);
+    if (comparison->profile && !isnan(metrics[METRIC_SPARE_SLOT_SHARE]) &&
+        !isnan(metrics[METRIC_BUFFER_RESIZES]))
+        g_string_printf(block, "%g\t%g\n", 100 * metrics[METRIC_SPARE_SLOT_SHARE],
+                        metrics[METRIC_BUFFER_RESIZES] * steps);
 }
 
 static Sketch sketch_resizes(StudyView study, guint index)
 {
-    Sketch sketch = sketch_about("resizes", study, index, "Reallocs against spare capacity", "Exact counts over the whole trace. Less is better on both.");
-    add_series(&sketch, study.comparisons[index], resize_point, profile_count(study.comparisons[index]->profile, "steps"));
+    Sketch sketch = sketch_about("resizes", study, index, "Reallocs against spare capacity",
+                                 "Exact counts over the whole trace. Less is better on both.");
+    add_series(&sketch, study.comparisons[index], resize_point,
+               profile_count(study.comparisons[index]->profile, "steps"));
     return sketch;
 }
 
 static Sketch sketch_caps(StudyView study, guint index)
 {
-    Sketch sketch = sketch_about("caps", study, index, "Tuple free list against its cap", "What became of each new tuple, and the most memory that the free lists held.");
-    static const char *const outcomes[] = {"hits", "cap_misses", "collection_misses", "first_use_misses", "too_long_misses"};
+    Sketch sketch = sketch_about(
+        "caps", study, index, "Tuple free list against its cap",
+        "What became of each new tuple, and the most memory that the free lists held.");
+    static const char *const outcomes[] = {"hits", "cap_misses", "collection_misses",
+                                           "first_use_misses", "too_long_misses"};
     const json_t *profile = study.comparisons[index]->profile;
     const json_t *caps = json_object_get(profile, "caps");
     for (size_t i = 0; profile_count(profile, "tuples") > 0 && i < json_array_size(caps); i++) {
         const json_t *cap = json_array_get(caps, i);
-        g_string_append_printf(sketch.data, "%.0f\t%g", profile_count(cap, "cap"), profile_count(cap, "retained_bytes") / 1024);
+        g_string_append_printf(sketch.data, "%.0f\t%g", profile_count(cap, "cap"),
+                               profile_count(cap, "retained_bytes") / 1024);
         for (size_t outcome = 0; outcome < G_N_ELEMENTS(outcomes); outcome++)
-            g_string_append_printf(sketch.data, "\t%g", 100 * profile_count(cap, outcomes[outcome]) / profile_count(profile, "tuples"));
+            g_string_append_printf(sketch.data, "\t%g",
+                                   100 * profile_count(cap, outcomes[outcome]) /
+                                       profile_count(profile, "tuples"));
         g_string_append_c(sketch.data, '\n');
     }
     return sketch;
 }
 
-const DetailChart detail_charts[] = {{"caps", sketch_caps}, {"resizes", sketch_resizes}, {"pareto", sketch_pareto}, {"memory", sketch_memory}, {0}};
+const DetailChart detail_charts[] = {{"caps", sketch_caps},
+                                     {"resizes", sketch_resizes},
+                                     {"pareto", sketch_pareto},
+                                     {"memory", sketch_memory},
+                                     {0}};

@@ -44,7 +44,9 @@ char *folder_create(const char *wanted, GError **error)
     g_autofree char *unfinished = g_build_filename(folder, UNFINISHED, NULL);
     if (contents->len) {
         (void)BAD_INPUT(error, "'%s' is not empty, and a run is never overwritten; %s", folder,
-                        g_file_test(unfinished, G_FILE_TEST_EXISTS) ? "add --resume to finish the one in it" : "name a new folder");
+                        g_file_test(unfinished, G_FILE_TEST_EXISTS)
+                            ? "add --resume to finish the one in it"
+                            : "name a new folder");
         return NULL;
     }
     /* access() says yes to root even under /proc, so only writing shows that it works. */
@@ -57,7 +59,8 @@ char *folder_create(const char *wanted, GError **error)
 bool runs_do_the_same(const json_t *run, const json_t *other)
 {
     return g_str_equal(run_text(run, "plan"), run_text(other, "plan")) &&
-           run_number(run, "shard") == run_number(other, "shard") && run_number(run, "shards") == run_number(other, "shards");
+           run_number(run, "shard") == run_number(other, "shard") &&
+           run_number(run, "shards") == run_number(other, "shards");
 }
 
 bool folder_holds_run(const char *folder)
@@ -73,7 +76,8 @@ char *folder_find_unfinished(const json_t *run)
     for (guint i = folders->len; i-- > 0;) {
         g_autofree char *header = g_build_filename(folders->pdata[i], UNFINISHED, "run.json", NULL);
         g_autoptr(Results) results = results_new();
-        if (store_read(results, header, NULL) && runs_do_the_same(run, json_array_get(results->runs, 0)))
+        if (store_read(results, header, NULL) &&
+            runs_do_the_same(run, json_array_get(results->runs, 0)))
             return g_strdup(folders->pdata[i]);
     }
     return NULL;
@@ -82,7 +86,8 @@ char *folder_find_unfinished(const json_t *run)
 bool folder_save(const char *folder, json_t *run, Comparison *comparison, GError **error)
 {
     g_autofree char *unfinished = g_build_filename(folder, UNFINISHED, NULL);
-    g_autofree char *name = comparison ? g_strdup_printf("%06d.json", comparison->index) : g_strdup("run.json");
+    g_autofree char *name =
+        comparison ? g_strdup_printf("%06d.json", comparison->index) : g_strdup("run.json");
     g_autoptr(json_t) runs = json_pack("[O]", run);
     g_autoptr(GPtrArray) comparisons = g_ptr_array_new();
     if (comparison)
@@ -112,7 +117,8 @@ static size_t family_of(const Results *results, const char *id)
         repeats += runs_do_the_same(run, json_array_get(results->runs, i));
     for (size_t i = count; i-- > 0;) {
         const json_t *other = json_array_get(results->runs, i);
-        if (g_str_equal(run_text(run, "plan"), run_text(other, "plan")) && run_number(run, "shards") == run_number(other, "shards"))
+        if (g_str_equal(run_text(run, "plan"), run_text(other, "plan")) &&
+            run_number(run, "shards") == run_number(other, "shards"))
             first = i;
     }
     return repeats * count + first;
@@ -122,7 +128,8 @@ static int in_plan_order(const void *left, const void *right, void *families)
 {
     const Comparison *one = *(const Comparison *const *)left;
     const Comparison *other = *(const Comparison *const *)right;
-    int difference = GPOINTER_TO_INT(g_hash_table_lookup(families, one->run)) - GPOINTER_TO_INT(g_hash_table_lookup(families, other->run));
+    int difference = GPOINTER_TO_INT(g_hash_table_lookup(families, one->run)) -
+                     GPOINTER_TO_INT(g_hash_table_lookup(families, other->run));
     return difference ? difference : (one->index > other->index) - (one->index < other->index);
 }
 
@@ -140,7 +147,9 @@ static void put_in_order(Results *results)
         Comparison *comparison = results->comparisons->pdata[i];
         void *family = g_hash_table_lookup(families, comparison->run);
         g_autofree char *plain = g_strdup(comparison->study);
-        for (int copy = 2; g_hash_table_contains(owners, comparison->study) && g_hash_table_lookup(owners, comparison->study) != family; copy++) {
+        for (int copy = 2; g_hash_table_contains(owners, comparison->study) &&
+                           g_hash_table_lookup(owners, comparison->study) != family;
+             copy++) {
             g_free(comparison->study);
             comparison->study = g_strdup_printf("%s #%d", plain, copy);
         }
@@ -154,7 +163,8 @@ bool folder_load(Results *results, const char *folder, GError **error)
     g_autofree char *finished = g_build_filename(folder, "results.json", NULL);
     g_autoptr(GPtrArray) files = files_in(unfinished, ".json");
     if (!files->len || g_file_test(finished, G_FILE_TEST_EXISTS))
-        g_ptr_array_add(files, g_strdup(g_file_test(folder, G_FILE_TEST_IS_REGULAR) ? folder : finished));
+        g_ptr_array_add(files,
+                        g_strdup(g_file_test(folder, G_FILE_TEST_IS_REGULAR) ? folder : finished));
     for (guint i = 0; i < files->len; i++)
         if (!store_read(results, files->pdata[i], error))
             return false;
@@ -187,9 +197,12 @@ Words *results_gaps(const Results *results)
         const json_t *run = json_array_get(results->runs, i);
         int done = 0;
         for (guint j = 0; j < results->comparisons->len; j++)
-            done += g_str_equal(((const Comparison *)results->comparisons->pdata[j])->run, run_text(run, "id"));
+            done += g_str_equal(((const Comparison *)results->comparisons->pdata[j])->run,
+                                run_text(run, "id"));
         if (done < run_number(run, "planned"))
-            words_add_printf(gaps, "Only %d of %g comparisons are finished; add --resume to `%s` for the rest.", done, run_number(run, "planned"), run_text(run, "command"));
+            words_add_printf(
+                gaps, "Only %d of %g comparisons are finished; add --resume to `%s` for the rest.",
+                done, run_number(run, "planned"), run_text(run, "command"));
         if (family_of(results, run_text(run, "id")) == i)
             note_missing_shards(gaps, results, run);
     }

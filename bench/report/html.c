@@ -17,7 +17,8 @@ typedef struct {
 static GHashTable *split_fragments(const char *template)
 {
     GHashTable *fragments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_auto(GStrv) parts = g_regex_split_simple("^<!-- (\\w+) -->\n", template, G_REGEX_MULTILINE, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^<!-- (\\w+) -->\n", template, G_REGEX_MULTILINE, 0);
     for (char **part = parts + 1; part[0] && part[1]; part += 2)
         g_hash_table_insert(fragments, g_strdup(part[0]), g_strdup(part[1]));
     return fragments;
@@ -33,7 +34,8 @@ static void fill(const Page *page, GString *out, const char *fragment, const cha
         g_autofree char *name = g_strndup(slot + 2, strcspn(slot + 2, "}"));
         for (const char *const *pair = pairs; *pair; pair += 2) {
             if (g_str_equal(pair[0], name)) {
-                g_autofree char *escaped = g_str_has_suffix(name, "_html") ? NULL : g_markup_escape_text(pair[1], -1);
+                g_autofree char *escaped =
+                    g_str_has_suffix(name, "_html") ? NULL : g_markup_escape_text(pair[1], -1);
                 g_string_append(out, escaped ? escaped : pair[1]);
             }
         }
@@ -41,7 +43,8 @@ static void fill(const Page *page, GString *out, const char *fragment, const cha
     g_string_append(out, rest);
 }
 
-#define FILL(page, out, fragment, ...) fill(page, out, fragment, (const char *const[]){__VA_ARGS__, NULL})
+#define FILL(page, out, fragment, ...)                                                             \
+    fill(page, out, fragment, (const char *const[]){__VA_ARGS__, NULL})
 
 static GString *list_items(const Page *page, Words *lines)
 {
@@ -60,9 +63,11 @@ static void add_table(const Page *page, GString *out, StudyView study)
         g_autoptr(GString) cells = g_string_new(NULL);
         for (guint column = 0; column < table->columns; column++) {
             const Cell *cell = table_cell(table, row, column);
-            g_autofree char *value = isnan(cell->value) ? g_strdup("") : g_strdup_printf("%g", cell->value);
+            g_autofree char *value =
+                isnan(cell->value) ? g_strdup("") : g_strdup_printf("%g", cell->value);
             const char *kind = column_holds_words(column) ? "words" : "number";
-            FILL(page, cells, row ? "cell" : "heading", "text", cell->text, "value", value, "class", row && column == COLUMN_VERDICT ? cell->text : kind);
+            FILL(page, cells, row ? "cell" : "heading", "text", cell->text, "value", value, "class",
+                 row && column == COLUMN_VERDICT ? cell->text : kind);
         }
         FILL(page, row ? body : head, "row", "cells_html", cells->str);
     }
@@ -91,10 +96,11 @@ static void add_details(Page *page, GString *out, StudyView study, guint index)
     }
     add_charts(page, contents, comparison, true);
     g_autofree char *workload = workload_label(study, index);
-    const json_t *machine = json_object_get(results_find_run(page->results, comparison->run), "machine");
+    const json_t *machine =
+        json_object_get(results_find_run(page->results, comparison->run), "machine");
     if (contents->len)
-        FILL(page, out, "details", "workload", workload, "host", run_text(machine, "host_name"), "contents_html", contents->str,
-             "open", study.count == 1 ? "open" : "");
+        FILL(page, out, "details", "workload", workload, "host", run_text(machine, "host_name"),
+             "contents_html", contents->str, "open", study.count == 1 ? "open" : "");
 }
 
 static void add_run(const Page *page, GString *out, const json_t *run)
@@ -102,13 +108,13 @@ static void add_run(const Page *page, GString *out, const json_t *run)
     g_autoptr(GString) facts = g_string_new(NULL);
     const char *name = NULL;
     const json_t *value = NULL;
-    json_object_foreach(json_object_get(run, "machine"), name, value)
-    {
+    json_object_foreach (json_object_get(run, "machine"), name, value) {
         g_autofree char *spaced = g_strdelimit(g_strdup(name), "_", ' ');
         if (json_is_string(value))
             FILL(page, facts, "fact", "name", spaced, "value", json_string_value(value));
     }
-    FILL(page, out, "run", "date", run_text(run, "date"), "version", run_text(run, "version"), "command", run_text(run, "command"), "facts_html", facts->str);
+    FILL(page, out, "run", "date", run_text(run, "date"), "version", run_text(run, "version"),
+         "command", run_text(run, "command"), "facts_html", facts->str);
 }
 
 char *report_html(const Results *results, GPtrArray *charts, GError **error)
@@ -126,14 +132,16 @@ char *report_html(const Results *results, GPtrArray *charts, GError **error)
         g_autofree char *number = g_strdup_printf("%u", i + 1);
         g_autoptr(Words) sentences = study_answers(study);
         g_autoptr(GString) items = list_items(&page, sentences);
-        FILL(&page, answers, "answers", "number", number, "title", study.comparisons[0]->title, "items_html", items->str);
+        FILL(&page, answers, "answers", "number", number, "title", study.comparisons[0]->title,
+             "items_html", items->str);
 
         g_autoptr(GString) contents = g_string_new(NULL);
         add_charts(&page, contents, study.comparisons[0], false);
         add_table(&page, contents, study);
         for (guint workload = 0; workload < study.count; workload++)
             add_details(&page, contents, study, workload);
-        FILL(&page, sections, "study", "number", number, "title", study.comparisons[0]->title, "contents_html", contents->str);
+        FILL(&page, sections, "study", "number", number, "title", study.comparisons[0]->title,
+             "contents_html", contents->str);
     }
 
     g_autoptr(Words) cautions = results_gaps(results);
@@ -144,6 +152,7 @@ char *report_html(const Results *results, GPtrArray *charts, GError **error)
     for (size_t i = 0; i < json_array_size(results->runs); i++)
         add_run(&page, runs, json_array_get(results->runs, i));
     GString *html = g_string_new(NULL);
-    FILL(&page, html, "page", "answers_html", answers->str, "cautions_html", caution_items->str, "studies_html", sections->str, "runs_html", runs->str);
+    FILL(&page, html, "page", "answers_html", answers->str, "cautions_html", caution_items->str,
+         "studies_html", sections->str, "runs_html", runs->str);
     return g_string_free(html, FALSE);
 }

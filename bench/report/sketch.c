@@ -6,12 +6,15 @@ enum { LONGEST_LABEL = 60, LONGEST_TITLE = 110 };
  * backslash and n, and copies "&#x" into the SVG as it is. */
 static char *harmless(const char *text, glong longest, const char *suffix)
 {
-    static const char *const stand_ins[][2] = {{"\"", "”"}, {"'", "’"}, {"\\", "∖"}, {"&#", "&\u200b#"}, {"\t", " "}, {"\n", " "}, {"\r", " "}};
+    static const char *const stand_ins[][2] = {{"\"", "”"},        {"'", "’"},  {"\\", "∖"},
+                                               {"&#", "&\u200b#"}, {"\t", " "}, {"\n", " "},
+                                               {"\r", " "}};
     GString *safe = g_string_new(text);
     glong length = g_utf8_strlen(text, -1);
     if (length > longest) {
         g_autofree char *start = g_utf8_substring(text, 0, longest / 2);
-        g_string_printf(safe, "%s…%s%s", start, g_utf8_offset_to_pointer(text, length - longest / 3), suffix);
+        g_string_printf(safe, "%s…%s%s", start,
+                        g_utf8_offset_to_pointer(text, length - longest / 3), suffix);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++)
         g_string_replace(safe, stand_ins[i][0], stand_ins[i][1], 0);

@@ -15,13 +15,15 @@ static const char *baseline_label(StudyView study)
 static Sketch sketch_ratios(const char *template, StudyView study)
 {
     g_autofree char *baseline = chart_label(baseline_label(study), 0);
-    g_autofree char *subtitle = g_strdup_printf("Time relative to %s, with 95%% intervals. Lower is faster.", baseline);
+    g_autofree char *subtitle =
+        g_strdup_printf("Time relative to %s, with 95%% intervals. Lower is faster.", baseline);
     return sketch_new(template, study.comparisons[0]->title, subtitle);
 }
 
 static char *shown_workload(StudyView study, guint index)
 {
-    g_autofree char *workload = index < study.count ? workload_label(study, index) : g_strdup("geometric mean");
+    g_autofree char *workload =
+        index < study.count ? workload_label(study, index) : g_strdup("geometric mean");
     return chart_label(workload, index);
 }
 
@@ -33,7 +35,8 @@ static guint columns_with_mean(StudyView study)
 
 static Estimate estimate_at(StudyView study, guint workload, guint variant)
 {
-    return workload < study.count ? row_estimate(study.comparisons[workload], variant) : study_mean(study, variant);
+    return workload < study.count ? row_estimate(study.comparisons[workload], variant)
+                                  : study_mean(study, variant);
 }
 
 static Sketch sketch_intervals(StudyView study)
@@ -48,10 +51,12 @@ static Sketch sketch_intervals(StudyView study)
             Interval interval = estimate_interval(estimate, 0.95);
             if (isnan(interval.ratio))
                 continue;
-            g_autofree char *label = chart_label(row_at(study.comparisons[0], variant)->label, variant);
+            g_autofree char *label =
+                chart_label(row_at(study.comparisons[0], variant)->label, variant);
             g_autofree char *name = g_strdup_printf("%s: %s", workload_name, label);
             widest = MAX(widest, text_width(name));
-            g_string_append_printf(sketch.data, "%d\t%s\t%g\t%g\t%g\t%s\n", ++rows, name, interval.ratio, interval.low, interval.high,
+            g_string_append_printf(sketch.data, "%d\t%s\t%g\t%g\t%g\t%s\n", ++rows, name,
+                                   interval.ratio, interval.low, interval.high,
                                    verdict_names[estimate_verdict(estimate)]);
         }
     }
@@ -78,9 +83,12 @@ static Sketch sketch_lines(StudyView study)
         for (guint place = 0; place < study.variants; place++) {
             guint variant = (guint)order[place];
             Interval interval = row_interval(study.comparisons[workload], variant);
-            g_autofree char *tick = chart_label(row_at(study.comparisons[0], variant)->label + (key ? strlen(key) + 1 : 0), variant);
+            g_autofree char *tick = chart_label(row_at(study.comparisons[0], variant)->label +
+                                                    (key ? strlen(key) + 1 : 0),
+                                                variant);
             widest_tick = MAX(widest_tick, text_width(tick));
-            g_string_append_printf(sketch.data, "%u\t%s\t%g\t%g\t%g\n", place, tick, interval.ratio, interval.low, interval.high);
+            g_string_append_printf(sketch.data, "%u\t%s\t%g\t%g\t%g\n", place, tick, interval.ratio,
+                                   interval.low, interval.high);
         }
     }
     sketch_set_text(&sketch, "x_title", key ? key : "");
@@ -110,8 +118,10 @@ static Sketch sketch_heatmap(StudyView study)
             if (isnan(interval.ratio))
                 g_string_append(sketch.data, "1\tno result\t \n");
             else
-                g_string_append_printf(sketch.data, "%g\t%.2f%s\t%.2f–%.2f\n", interval.ratio, interval.ratio,
-                                       estimate_verdict(estimate) == VERDICT_UNCLEAR ? "?" : "", interval.low, interval.high);
+                g_string_append_printf(sketch.data, "%g\t%.2f%s\t%.2f–%.2f\n", interval.ratio,
+                                       interval.ratio,
+                                       estimate_verdict(estimate) == VERDICT_UNCLEAR ? "?" : "",
+                                       interval.low, interval.high);
         }
     }
     if (!has_figures)
@@ -126,7 +136,8 @@ static Sketch sketch_heatmap(StudyView study)
 /* With nothing to compare, the times themselves. */
 static Sketch sketch_times(StudyView study)
 {
-    g_autofree char *subtitle = g_strdup_printf("Mean time under %s, and its range over layouts.", baseline_label(study));
+    g_autofree char *subtitle =
+        g_strdup_printf("Mean time under %s, and its range over layouts.", baseline_label(study));
     Sketch sketch = sketch_new("times", study.comparisons[0]->title, subtitle);
     int rows = 0;
     int widest = 0;
@@ -136,8 +147,10 @@ static Sketch sketch_times(StudyView study)
             continue;
         g_autofree char *name = shown_workload(study, workload);
         widest = MAX(widest, text_width(name));
-        g_string_append_printf(sketch.data, "%d\t%s\t%g\t%g\t%g\n", ++rows, name, row_ns_per_op(study.comparisons[workload], 0),
-                               gsl_stats_min(doubles(samples), 1, samples->len), gsl_stats_max(doubles(samples), 1, samples->len));
+        g_string_append_printf(sketch.data, "%d\t%s\t%g\t%g\t%g\n", ++rows, name,
+                               row_ns_per_op(study.comparisons[workload], 0),
+                               gsl_stats_min(doubles(samples), 1, samples->len),
+                               gsl_stats_max(doubles(samples), 1, samples->len));
     }
     sketch_set_number(&sketch, "rows", rows);
     sketch_set_number(&sketch, "label_width", widest);
@@ -153,7 +166,8 @@ Sketch sketch_study(StudyView study)
         g_autofree double *values = g_new(double, study.variants);
         g_autofree size_t *order = g_new(size_t, study.variants);
         g_autofree char *key = swept_number(study, values, order);
-        if (key && study.variants > 3 && study.variants <= MOST_LINE_POINTS && study.count <= MOST_LINES)
+        if (key && study.variants > 3 && study.variants <= MOST_LINE_POINTS &&
+            study.count <= MOST_LINES)
             return sketch_lines(study);
         bool few = study.count == 1 || (study.variants - 1) * study.count <= MOST_INTERVAL_ROWS;
         wanted = few || study.variants == 2 ? "intervals" : "heatmap";

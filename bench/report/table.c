@@ -71,14 +71,19 @@ static void clear_cell(void *cell)
     g_free(((Cell *)cell)->text);
 }
 
-static void add_fixed_cells(Table *table, const char *workload, const char *label, double ns, Interval interval, Verdict verdict)
+static void add_fixed_cells(Table *table, const char *workload, const char *label, double ns,
+                            Interval interval, Verdict verdict)
 {
     bool has_interval = !isnan(interval.ratio) && verdict != VERDICT_BASELINE;
     add_cell(table, g_strdup(workload), NAN);
     add_cell(table, g_strdup(label), NAN);
     add_cell(table, text_duration(ns), ns);
-    add_cell(table, isnan(interval.ratio) ? g_strdup("") : g_strdup_printf("%.3f", interval.ratio), interval.ratio);
-    add_cell(table, has_interval ? g_strdup_printf("%.3f to %.3f", interval.low, interval.high) : g_strdup(""), interval.low);
+    add_cell(table, isnan(interval.ratio) ? g_strdup("") : g_strdup_printf("%.3f", interval.ratio),
+             interval.ratio);
+    add_cell(table,
+             has_interval ? g_strdup_printf("%.3f to %.3f", interval.low, interval.high)
+                          : g_strdup(""),
+             interval.low);
     add_cell(table, g_strdup(verdict_names[verdict]), NAN);
     table->rows++;
 }
@@ -94,7 +99,8 @@ static bool has_figures(StudyView study, Metric metric)
 
 Table *table_new(StudyView study, bool every_metric)
 {
-    static const char *const headings[FIXED_COLUMNS] = {"workload", "variant", "time/op", "ratio", "95% interval", "verdict"};
+    static const char *const headings[FIXED_COLUMNS] = {"workload", "variant",      "time/op",
+                                                        "ratio",    "95% interval", "verdict"};
     Table *table = g_new(Table, 1);
     *table = (Table){.rows = 1, .cells = g_array_new(FALSE, FALSE, sizeof(Cell))};
     g_array_set_clear_func(table->cells, clear_cell);
@@ -103,7 +109,8 @@ Table *table_new(StudyView study, bool every_metric)
     size_t shown[G_N_ELEMENTS(metric_columns)];
     guint metrics = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(metric_columns); i++) {
-        if ((every_metric || metric_columns[i].is_main) && has_figures(study, metric_columns[i].metric)) {
+        if ((every_metric || metric_columns[i].is_main) &&
+            has_figures(study, metric_columns[i].metric)) {
             shown[metrics++] = i;
             add_cell(table, g_strdup(metric_columns[i].heading), NAN);
         }
@@ -120,21 +127,25 @@ Table *table_new(StudyView study, bool every_metric)
         g_autofree char *workload = workload_label(study, i);
         for (guint variant = 0; variant < study.variants; variant++) {
             const Row *row = row_at(comparison, variant);
-            add_fixed_cells(table, workload, row->label, row_ns_per_op(comparison, variant), row_interval(comparison, variant), row_verdict(comparison, variant));
+            add_fixed_cells(table, workload, row->label, row_ns_per_op(comparison, variant),
+                            row_interval(comparison, variant), row_verdict(comparison, variant));
             for (guint column = 0; column < metrics; column++) {
                 double value = row->metrics[metric_columns[shown[column]].metric];
                 add_cell(table, metric_columns[shown[column]].format(value), value);
             }
             double share = row_program_share(comparison, variant).ratio;
             if (has_trace)
-                add_cell(table, isnan(share) ? g_strdup("") : g_strdup_printf("%+.2f%%", 100 * share), share);
+                add_cell(table,
+                         isnan(share) ? g_strdup("") : g_strdup_printf("%+.2f%%", 100 * share),
+                         share);
         }
     }
     for (guint variant = 1; study.count > 1 && variant < study.variants; variant++) {
         Estimate mean = study_mean(study, variant);
         if (isnan(mean.log_ratio))
             continue;
-        add_fixed_cells(table, "geometric mean", row_at(study.comparisons[0], variant)->label, NAN, estimate_interval(mean, 0.95), estimate_verdict(mean));
+        add_fixed_cells(table, "geometric mean", row_at(study.comparisons[0], variant)->label, NAN,
+                        estimate_interval(mean, 0.95), estimate_verdict(mean));
         for (guint column = FIXED_COLUMNS; column < table->columns; column++)
             add_cell(table, g_strdup(""), NAN);
     }

@@ -10,7 +10,15 @@ typedef struct {
 } Cell;
 
 /* The first columns; those of the metrics follow. */
-enum { COLUMN_WORKLOAD, COLUMN_VARIANT, COLUMN_TIME, COLUMN_RATIO, COLUMN_INTERVAL, COLUMN_VERDICT, FIXED_COLUMNS };
+enum {
+    COLUMN_WORKLOAD,
+    COLUMN_VARIANT,
+    COLUMN_TIME,
+    COLUMN_RATIO,
+    COLUMN_INTERVAL,
+    COLUMN_VERDICT,
+    FIXED_COLUMNS
+};
 
 typedef struct {
     guint columns;

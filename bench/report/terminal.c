@@ -11,14 +11,17 @@
 static const char *styled(const char *escape)
 {
     const char *no_color = g_getenv("NO_COLOR");
-    bool wanted = isatty(STDOUT_FILENO) && !(no_color && *no_color) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    bool wanted = isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+                  g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     return wanted ? escape : "";
 }
 
 /* Blue and yellow, which red-green colour blindness leaves apart. */
 static const char *verdict_style(const char *verdict)
 {
-    static const char *const styles[] = {[VERDICT_FASTER] = "\033[1;34m", [VERDICT_SLOWER] = "\033[1;33m", [VERDICT_FAILED] = "\033[1;7m"};
+    static const char *const styles[] = {[VERDICT_FASTER] = "\033[1;34m",
+                                         [VERDICT_SLOWER] = "\033[1;33m",
+                                         [VERDICT_FAILED] = "\033[1;7m"};
     for (size_t i = 0; i < G_N_ELEMENTS(styles); i++)
         if (styles[i] && g_str_equal(verdict, verdict_names[i]))
             return styled(styles[i]);
@@ -39,7 +42,8 @@ static void print_table(const Table *table)
             const char *style = column == COLUMN_VERDICT ? verdict_style(text) : "";
             int padding = widths[column] - text_width(text);
             int before = column_holds_words(column) ? 0 : padding;
-            g_string_append_printf(line, "%*s%s%s%s%*s  ", before, "", style, text, *style ? PLAIN : "", padding - before, "");
+            g_string_append_printf(line, "%*s%s%s%s%*s  ", before, "", style, text,
+                                   *style ? PLAIN : "", padding - before, "");
         }
         puts(g_strchomp(line->str));
     }

@@ -78,10 +78,13 @@ json_t *cap_curve_to_json(const CapCurve *curve)
     json_t *array = json_array();
     for (int i = 0; i < CURVE_CAPS; i++) {
         const CapState *state = &curve->caps[i];
-        json_array_append_new(array, json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "cap", caps[i], "hits", state->hits,
-                                               "first_use_misses", state->misses[MISS_FIRST_USE], "cap_misses", state->misses[MISS_CAP],
-                                               "collection_misses", state->misses[MISS_COLLECTION], "too_long_misses", state->misses[MISS_TOO_LONG],
-                                               "retained_bytes", state->most_retained_bytes));
+        json_array_append_new(array, json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "cap",
+                                               caps[i], "hits", state->hits, "first_use_misses",
+                                               state->misses[MISS_FIRST_USE], "cap_misses",
+                                               state->misses[MISS_CAP], "collection_misses",
+                                               state->misses[MISS_COLLECTION], "too_long_misses",
+                                               state->misses[MISS_TOO_LONG], "retained_bytes",
+                                               state->most_retained_bytes));
     }
     return array;
 }

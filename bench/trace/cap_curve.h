@@ -10,7 +10,8 @@ enum { CURVE_CAPS = 12, CURVE_LENGTHS = 21 };
 typedef enum { MISS_FIRST_USE, MISS_CAP, MISS_COLLECTION, MISS_TOO_LONG, MISS_CAUSES } MissCause;
 
 typedef struct {
-    /* By length: tuples kept, and those that would still be kept but for the cap or a collection. */
+    /* By length: tuples kept, and those that would still be kept but for the cap or a collection.
+     */
     int64_t depth[CURVE_LENGTHS], lost_to_cap[CURVE_LENGTHS], lost_to_collection[CURVE_LENGTHS];
     int64_t hits, misses[MISS_CAUSES];
     int64_t retained_bytes, most_retained_bytes;

@@ -43,7 +43,8 @@ static void note_owners(const Event *event, void *context)
 {
     Decoder *decoder = context;
     profile_add(decoder->profile, event);
-    uint32_t *owner = event_shapes[event->kind].buffer.occupant ? owner_entry(decoder, event) : NULL;
+    uint32_t *owner =
+        event_shapes[event->kind].buffer.occupant ? owner_entry(decoder, event) : NULL;
     if (owner && event->kind == EVENT_LIST_OWNS && !*owner)
         *owner = event->container + 1;
 }
@@ -65,7 +66,8 @@ static void set_size(Decoder *decoder, uint32_t id, StepKind kind, ptrdiff_t siz
 }
 
 /* The least size in low..high for which the rule gives `capacity` or more; `high` if none does. */
-static ptrdiff_t size_behind(const Decoder *decoder, ptrdiff_t capacity, ptrdiff_t low, ptrdiff_t high)
+static ptrdiff_t size_behind(const Decoder *decoder, ptrdiff_t capacity, ptrdiff_t low,
+                             ptrdiff_t high)
 {
     while (low < high) {
         ptrdiff_t middle = (low + high) / 2;
@@ -86,7 +88,8 @@ static void explain_resize(Decoder *decoder, uint32_t id, const Place *list, ptr
     }
     decoder->guessed_steps++;
     if (capacity <= full) {
-        set_size(decoder, id, STEP_TRUNCATE, size_behind(decoder, capacity, capacity > 0, capacity));
+        set_size(decoder, id, STEP_TRUNCATE,
+                 size_behind(decoder, capacity, capacity > 0, capacity));
         return;
     }
     ptrdiff_t size = size_behind(decoder, capacity, full + 1, capacity);
@@ -122,7 +125,8 @@ static void follow_container(Decoder *decoder, const Event *event, ptrdiff_t siz
     Role role = event_shapes[event->kind].container;
     if (role.fate == ID_BORN) {
         *place = (Place){.occupant = role.occupant};
-        add_step(decoder, role.occupant == LIVE_TUPLE ? STEP_TUPLE : STEP_LIST, id, role.occupant == LIVE_TUPLE ? size : 0);
+        add_step(decoder, role.occupant == LIVE_TUPLE ? STEP_TUPLE : STEP_LIST, id,
+                 role.occupant == LIVE_TUPLE ? size : 0);
     } else if (event->kind == EVENT_TUPLE_RESIZE) {
         add_step(decoder, STEP_TUPLE_RESIZE, id, size);
     } else if (role.occupant == LIVE_LIST) {
@@ -190,7 +194,8 @@ DecodedTrace *trace_decode(const char *path, GError **error)
     g_autoptr(GArray) owners = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GArray) serials = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GArray) places = g_array_new(FALSE, TRUE, sizeof(Place));
-    Decoder decoder = {.profile = profile, .owners = owners, .serials = serials, .places = places, .out = out};
+    Decoder decoder = {
+        .profile = profile, .owners = owners, .serials = serials, .places = places, .out = out};
     if (!decode(&decoder, path, error))
         return NULL;
     decoded->profile = profile_to_json(profile);

@@ -28,7 +28,8 @@ struct Profile {
     GArray *containers, *buffers;
     CapCurve curve;
     int64_t events, tuples, lists, live_tuples, peak_live_tuples, tuple_resizes, collections;
-    int64_t presized_lists, list_resizes, ownerless_buffers, subclass_instances, microseconds, longest_list;
+    int64_t presized_lists, list_resizes, ownerless_buffers, subclass_instances, microseconds,
+        longest_list;
     bool cut_short;
     Histogram tuple_lengths, tuple_lifetimes, list_lengths;
 };
@@ -164,9 +165,11 @@ static json_t *histogram_to_json(const Histogram *histogram)
 
 json_t *profile_to_json(const Profile *profile)
 {
-    json_t *object = json_pack("{s:i, s:b, s:o, s:o, s:o, s:o}", "python_minor", profile->curve.python_minor, "cut_short", profile->cut_short,
-                               "tuple_lengths", histogram_to_json(&profile->tuple_lengths), "tuple_lifetimes", histogram_to_json(&profile->tuple_lifetimes),
-                               "list_lengths", histogram_to_json(&profile->list_lengths), "caps", cap_curve_to_json(&profile->curve));
+    json_t *object = json_pack(
+        "{s:i, s:b, s:o, s:o, s:o, s:o}", "python_minor", profile->curve.python_minor, "cut_short",
+        profile->cut_short, "tuple_lengths", histogram_to_json(&profile->tuple_lengths),
+        "tuple_lifetimes", histogram_to_json(&profile->tuple_lifetimes), "list_lengths",
+        histogram_to_json(&profile->list_lengths), "caps", cap_curve_to_json(&profile->curve));
 #define COUNT_FIELD(field) json_object_set_new(object, #field, json_integer(profile->field))
     COUNT_FIELD(microseconds);
     COUNT_FIELD(events);

@@ -30,7 +30,8 @@ static bool refill(Reader *reader)
 {
     while (!reader->frame_ended && !reader->problem) {
         if (reader->input.pos == reader->input.size)
-            reader->input = (ZSTD_inBuffer){reader->packed, fread(reader->packed, 1, BUFFER_BYTES, reader->file), 0};
+            reader->input = (ZSTD_inBuffer){
+                reader->packed, fread(reader->packed, 1, BUFFER_BYTES, reader->file), 0};
         ZSTD_outBuffer output = {reader->plain, BUFFER_BYTES, 0};
         size_t wanted = ZSTD_decompressStream(reader->decompressor, &output, &reader->input);
         if (ZSTD_isError(wanted))
@@ -48,7 +49,8 @@ static bool refill(Reader *reader)
 static uint64_t get_number(Reader *reader)
 {
     uint64_t number = 0;
-    for (int shift = 0; shift < 63 && (reader->position < reader->length || refill(reader)); shift += 7) {
+    for (int shift = 0; shift < 63 && (reader->position < reader->length || refill(reader));
+         shift += 7) {
         uint8_t byte = reader->plain[reader->position++];
         number |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
@@ -75,7 +77,8 @@ static void read_events(Reader *reader, EventHandler handle, void *context)
         event = (Event){.kind = opening & 15, .size = opening >> 4};
         get_id(reader, &reader->containers, event_shapes[event.kind].container, &event.container);
         get_id(reader, &reader->buffers, event_shapes[event.kind].buffer, &event.buffer);
-        bool is_empty_tuple = (event.kind == EVENT_TUPLE || event.kind == EVENT_TUPLE_RESIZE) && event.size == 0;
+        bool is_empty_tuple =
+            (event.kind == EVENT_TUPLE || event.kind == EVENT_TUPLE_RESIZE) && event.size == 0;
         if ((count == 0) != (event.kind == EVENT_PYTHON) || is_empty_tuple)
             complain(reader, "is damaged: an event makes no sense");
         if (count > MOST_EVENTS)
@@ -85,7 +88,8 @@ static void read_events(Reader *reader, EventHandler handle, void *context)
         handle(&event, context);
     }
     /* The checksum is verified with the frame's last bytes. */
-    if (reader->position < reader->length || refill(reader) || reader->input.pos < reader->input.size || fgetc(reader->file) != EOF)
+    if (reader->position < reader->length || refill(reader) ||
+        reader->input.pos < reader->input.size || fgetc(reader->file) != EOF)
         complain(reader, "is damaged: something follows its end");
 }
 

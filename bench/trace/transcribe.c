@@ -18,8 +18,13 @@ static void emit(Transcriber *transcriber, Event *event)
 
 Transcriber *transcriber_new(TraceWriter *writer, Profile *profile, int python_minor)
 {
-    Transcriber transcriber = {writer, profile, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-                               g_hash_table_new(NULL, NULL), g_array_new(FALSE, TRUE, sizeof(uint32_t)), 0};
+    Transcriber transcriber = {writer,
+                               profile,
+                               g_hash_table_new(NULL, NULL),
+                               g_hash_table_new(NULL, NULL),
+                               g_hash_table_new(NULL, NULL),
+                               g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+                               0};
     emit(&transcriber, &(Event){EVENT_PYTHON, .size = (uint64_t)python_minor});
     return g_memdup2(&transcriber, sizeof transcriber);
 }
@@ -71,7 +76,8 @@ static void see_list(Transcriber *transcriber, const Sighting *seen)
 /* A block whose size is not a whole number of slots is no list's. */
 static void see_block(Transcriber *transcriber, const Sighting *seen)
 {
-    Event event = {seen->kind == SAW_BLOCK ? EVENT_BUFFER_SIZED : EVENT_BUFFER_GROWN, .size = seen->size / SLOT_BYTES};
+    Event event = {seen->kind == SAW_BLOCK ? EVENT_BUFFER_SIZED : EVENT_BUFFER_GROWN,
+                   .size = seen->size / SLOT_BYTES};
     bool may_be_buffer = seen->size % SLOT_BYTES == 0;
     if (seen->other && !find(transcriber->buffers, seen->other, true, &event.buffer))
         return;
@@ -93,7 +99,8 @@ static void see(Transcriber *transcriber, const Sighting *seen)
     case SAW_LIST:
         event.kind = seen->kind == SAW_TUPLE ? EVENT_TUPLE : EVENT_LIST;
         emit(transcriber, &event);
-        remember(seen->kind == SAW_TUPLE ? transcriber->tuples : transcriber->lists, seen->address, event.container);
+        remember(seen->kind == SAW_TUPLE ? transcriber->tuples : transcriber->lists, seen->address,
+                 event.container);
         break;
     case SAW_TUPLE_RESIZE:
         event.kind = EVENT_TUPLE_RESIZE;

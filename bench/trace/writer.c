@@ -21,10 +21,12 @@ struct TraceWriter {
 TraceWriter *trace_writer_new(const char *path, GError **error)
 {
     g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
-    bool is_special = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    bool is_special =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
     int descriptor = is_special ? -1 : g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) {
-        (void)BAD_INPUT(error, "cannot write '%s': %s", path, is_special ? "it is not a regular file" : g_strerror(errno));
+        (void)BAD_INPUT(error, "cannot write '%s': %s", path,
+                        is_special ? "it is not a regular file" : g_strerror(errno));
         return NULL;
     }
     TraceWriter *writer = g_new0(TraceWriter, 1);
@@ -54,8 +56,10 @@ static void compress(TraceWriter *writer, ZSTD_EndDirective directive)
     do {
         ZSTD_outBuffer output = {packed, sizeof packed, 0};
         unflushed = ZSTD_compressStream2(writer->compressor, &output, &input, directive);
-        keep_errno(writer, !ZSTD_isError(unflushed) && fwrite(packed, 1, output.pos, writer->file) == output.pos);
-    } while (!writer->problem && (input.pos < input.size || (directive == ZSTD_e_end && unflushed)));
+        keep_errno(writer, !ZSTD_isError(unflushed) &&
+                               fwrite(packed, 1, output.pos, writer->file) == output.pos);
+    } while (!writer->problem &&
+             (input.pos < input.size || (directive == ZSTD_e_end && unflushed)));
     writer->used = 0;
 }
 
@@ -92,7 +96,8 @@ bool trace_writer_finish(TraceWriter *writer, GError **error)
     compress(writer, ZSTD_e_end);
     keep_errno(writer, fclose(g_steal_pointer(&writer->file)) == 0);
     keep_errno(writer, writer->problem || g_rename(writer->temporary, writer->path) == 0);
-    return !writer->problem || BROKEN(error, "cannot write '%s': %s", writer->path, g_strerror(writer->problem));
+    return !writer->problem ||
+           BROKEN(error, "cannot write '%s': %s", writer->path, g_strerror(writer->problem));
 }
 
 void trace_writer_free(TraceWriter *writer)

@@ -21,8 +21,8 @@ typedef enum {
     REQUEST_ADVANCE, /* off the clock */
     REQUEST_SLICE,   /* on the clock, in `second` pieces */
     REQUEST_TIME,    /* of the slices since it was last asked */
-    REQUEST_CENSUS, /* of every item, if `first` is 1 */
-    REQUEST_PAUSES, /* advance, timing every op; PAUSE_BINS floats follow the reply */
+    REQUEST_CENSUS,  /* of every item, if `first` is 1 */
+    REQUEST_PAUSES,  /* advance, timing every op; PAUSE_BINS floats follow the reply */
     REQUEST_DROP,
     /* explain; `first` and `second` are the operation's arguments */
     REQUEST_NEW,

@@ -2,7 +2,8 @@
 
 #include <benchmark/benchmark.h>
 
-namespace {
+namespace
+{
 
 // Keeps the one run, and prints nothing.
 struct Collector : benchmark::BenchmarkReporter {
@@ -27,17 +28,20 @@ int64_t batch_ops(int64_t cycle_ops, int64_t iterations)
 ShimTime shim_time_slices(bool (*next)(), void (*work)())
 {
     benchmark::ClearRegisteredBenchmarks();
-    benchmark::RegisterBenchmark("slices", [=](benchmark::State &state) {
-        while (state.KeepRunning()) {
-            state.PauseTiming();
-            while (next()) {
-                state.ResumeTiming();
-                work();
-                state.PauseTiming();
-            }
-            state.ResumeTiming();
-        }
-    })->Iterations(1)->MeasureProcessCPUTime();
+    benchmark::RegisterBenchmark("slices",
+                                 [=](benchmark::State &state) {
+                                     while (state.KeepRunning()) {
+                                         state.PauseTiming();
+                                         while (next()) {
+                                             state.ResumeTiming();
+                                             work();
+                                             state.PauseTiming();
+                                         }
+                                         state.ResumeTiming();
+                                     }
+                                 })
+        ->Iterations(1)
+        ->MeasureProcessCPUTime();
     Collector collector;
     benchmark::RunSpecifiedBenchmarks(&collector, "all");
     return collector.time;

@@ -62,8 +62,9 @@ static void prove_allocator(const char *library, ReadyReply *ready)
     /* An executable at a fixed address may hold a stub that stands for the library's function. */
     if (symbol && symbol->st_shndx == SHN_UNDEF)
         dladdr(dlsym(RTLD_NEXT, "malloc"), &server);
-    bool located = library[0] == '/' ? strcmp(server.dli_fname, library) == 0
-                                     : !strncmp(basename(server.dli_fname), library, strlen(library));
+    bool located = library[0] == '/'
+                       ? strcmp(server.dli_fname, library) == 0
+                       : !strncmp(basename(server.dli_fname), library, strlen(library));
     if (!located || !probe(library, ready->allocator, sizeof ready->allocator)) {
         fprintf(stderr, "%s does not serve malloc: %s does\n", basename(library),
                 basename(server.dli_fname));

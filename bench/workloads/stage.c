@@ -96,7 +96,8 @@ void draw_die(uint8_t *faces, const Band *bands)
     }
 }
 
-WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings, uint64_t seed)
+WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings,
+                           uint64_t seed)
 {
     for (int i = 0; i < ITEM_COUNT; i++)
         if (!item_pool[i])
@@ -130,7 +131,8 @@ static void survey(Census *census, const Object *object, bool every_item)
         ptrdiff_t size = kind == KIND_TUPLE ? tuple_size(object) : list_size(object);
         fold(census, size);
         for (ptrdiff_t i = 0; i < size && (every_item || kind == KIND_TUPLE); i++)
-            survey(census, made(kind == KIND_TUPLE ? tuple_get(object, i) : list_get(object, i)), every_item);
+            survey(census, made(kind == KIND_TUPLE ? tuple_get(object, i) : list_get(object, i)),
+                   every_item);
         if (kind == KIND_LIST && list_capacity) {
             census->used_slots += size;
             census->allocated_slots += list_capacity(object);

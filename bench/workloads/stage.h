@@ -19,9 +19,11 @@ typedef struct {
     int64_t allocated_slots; /* over all lists; 0 if the core cannot tell */
 } Census;
 
-WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings, uint64_t seed);
+WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings,
+                           uint64_t seed);
 void stage_populate(void);
-/* Without `every_item` it leaves out what lists hold, which is quicker and counts the same slots. */
+/* Without `every_item` it leaves out what lists hold, which is quicker and counts the same slots.
+ */
 Census stage_census(bool every_item);
 /* Drops every container. Scratch memory stays, so that the resident size remains comparable. */
 void stage_drop(void);

@@ -168,7 +168,8 @@ OUT_OF_LINE static Pool *open_pool(size_t class)
     }
     /* A pool that served this class before still has its blocks chained. */
     if (pool->block_bytes != block_bytes) {
-        *pool = (Pool){.arena = arena, .block_bytes = block_bytes, .carved_bytes = POOL_HEADER_BYTES};
+        *pool =
+            (Pool){.arena = arena, .block_bytes = block_bytes, .carved_bytes = POOL_HEADER_BYTES};
         carve_block(pool);
     }
     LIST_INSERT_HEAD(&open_pools[class], pool, link);

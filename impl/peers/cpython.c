@@ -57,13 +57,15 @@ CoreStatus core_start(void)
     PyConfig config;
     PyConfig_InitIsolatedConfig(&config);
     config._init_main = 0;
-    if (PyStatus_Exception(Py_PreInitialize(&early)) || PyStatus_Exception(Py_InitializeFromConfig(&config)))
+    if (PyStatus_Exception(Py_PreInitialize(&early)) ||
+        PyStatus_Exception(Py_InitializeFromConfig(&config)))
         return CORE_NO_MEMORY;
     pop_method = (FastMethod)(void (*)(void))list_method("pop");
     extend_method = list_method("extend");
     remove_method = list_method("remove");
     PyObject *gc = PyImport_ImportModule("gc");
-    if (!gc || !(gc_freeze = PyObject_GetAttrString(gc, "freeze")) || !(gc_collect = PyObject_GetAttrString(gc, "collect")))
+    if (!gc || !(gc_freeze = PyObject_GetAttrString(gc, "freeze")) ||
+        !(gc_collect = PyObject_GetAttrString(gc, "collect")))
         return raised();
     return from_none(PyObject_CallMethod(gc, "disable", NULL));
 }
@@ -75,9 +77,18 @@ void core_clear_free_lists(void)
     from_none(PyObject_CallObject(gc_collect, NULL));
 }
 
-void object_retain(Object *object) { Py_INCREF(PY(object)); }
-void object_release(Object *object) { Py_DECREF(PY(object)); }
-ptrdiff_t object_references(const Object *object) { return Py_REFCNT(PY(object)); }
+void object_retain(Object *object)
+{
+    Py_INCREF(PY(object));
+}
+void object_release(Object *object)
+{
+    Py_DECREF(PY(object));
+}
+ptrdiff_t object_references(const Object *object)
+{
+    return Py_REFCNT(PY(object));
+}
 
 ObjectKind object_kind(const Object *object)
 {
@@ -88,10 +99,22 @@ ObjectKind object_kind(const Object *object)
     return PyLong_CheckExact(PY(object)) ? KIND_INT : KIND_STRING;
 }
 
-Result int_new(int64_t value) { return from_object(PyLong_FromLongLong(value)); }
-int64_t int_value(const Object *integer) { return PyLong_AsLongLong(PY(integer)); }
-Result string_new(const char *text) { return from_object(PyUnicode_FromString(text)); }
-const char *string_text(const Object *string) { return PyUnicode_AsUTF8(PY(string)); }
+Result int_new(int64_t value)
+{
+    return from_object(PyLong_FromLongLong(value));
+}
+int64_t int_value(const Object *integer)
+{
+    return PyLong_AsLongLong(PY(integer));
+}
+Result string_new(const char *text)
+{
+    return from_object(PyUnicode_FromString(text));
+}
+const char *string_text(const Object *string)
+{
+    return PyUnicode_AsUTF8(PY(string));
+}
 
 Result tuple_new(ptrdiff_t size)
 {
@@ -106,11 +129,16 @@ Result tuple_resize(Object *tuple, ptrdiff_t size)
     return success((Object *)resized);
 }
 
-ptrdiff_t tuple_size(const Object *tuple) { return PyTuple_GET_SIZE(PY(tuple)); }
+ptrdiff_t tuple_size(const Object *tuple)
+{
+    return PyTuple_GET_SIZE(PY(tuple));
+}
 
 Result tuple_get(const Object *tuple, ptrdiff_t index)
 {
-    return in_range(index, tuple_size(tuple)) ? success((Object *)PyTuple_GET_ITEM(PY(tuple), index)) : failure(CORE_BAD_INDEX);
+    return in_range(index, tuple_size(tuple))
+               ? success((Object *)PyTuple_GET_ITEM(PY(tuple), index))
+               : failure(CORE_BAD_INDEX);
 }
 
 void tuple_set(Object *tuple, ptrdiff_t index, Object *item)
@@ -124,12 +152,19 @@ Result list_new(ptrdiff_t size)
     return UNLIKELY(check_size(size)) ? failure(check_size(size)) : from_object(PyList_New(size));
 }
 
-ptrdiff_t list_size(const Object *list) { return PyList_GET_SIZE(PY(list)); }
-ptrdiff_t list_capacity(const Object *list) { return ((const PyListObject *)list)->allocated; }
+ptrdiff_t list_size(const Object *list)
+{
+    return PyList_GET_SIZE(PY(list));
+}
+ptrdiff_t list_capacity(const Object *list)
+{
+    return ((const PyListObject *)list)->allocated;
+}
 
 Result list_get(const Object *list, ptrdiff_t index)
 {
-    return in_range(index, list_size(list)) ? success((Object *)PyList_GET_ITEM(PY(list), index)) : failure(CORE_BAD_INDEX);
+    return in_range(index, list_size(list)) ? success((Object *)PyList_GET_ITEM(PY(list), index))
+                                            : failure(CORE_BAD_INDEX);
 }
 
 CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
@@ -172,12 +207,21 @@ Result list_pop(Object *list, ptrdiff_t index)
     return from_object(item);
 }
 
-CoreStatus list_remove(Object *list, Object *item) { return from_none(remove_method(PY(list), PY(item))); }
-CoreStatus list_extend(Object *list, Object *other) { return from_none(extend_method(PY(list), PY(other))); }
+CoreStatus list_remove(Object *list, Object *item)
+{
+    return from_none(remove_method(PY(list), PY(item)));
+}
+CoreStatus list_extend(Object *list, Object *other)
+{
+    return from_none(extend_method(PY(list), PY(other)));
+}
 
 CoreStatus list_delete_slice(Object *list, ptrdiff_t low, ptrdiff_t high)
 {
     return from_code(PyList_SetSlice(PY(list), low, high, NULL));
 }
 
-void list_clear(Object *list) { PyList_Type.tp_clear(PY(list)); }
+void list_clear(Object *list)
+{
+    PyList_Type.tp_clear(PY(list));
+}

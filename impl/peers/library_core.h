@@ -204,7 +204,8 @@ ptrdiff_t list_size(const Object *list)
 
 Result list_get(const Object *list, ptrdiff_t index)
 {
-    return in_range(index, list_size(list)) ? success(items_data(items_of(list))[index]) : failure(CORE_BAD_INDEX);
+    return in_range(index, list_size(list)) ? success(items_data(items_of(list))[index])
+                                            : failure(CORE_BAD_INDEX);
 }
 
 CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
@@ -278,7 +279,8 @@ CoreStatus list_remove(Object *list, Object *item)
 {
     for (ptrdiff_t i = 0; i < list_size(list); i++) {
         const Object *found = items_data(items_of(list))[i];
-        if (found->kind == item->kind && found->size == item->size && memcmp(found + 1, item + 1, (size_t)item->size) == 0)
+        if (found->kind == item->kind && found->size == item->size &&
+            memcmp(found + 1, item + 1, (size_t)item->size) == 0)
             return list_delete_slice(list, i, i + 1);
     }
     return CORE_NOT_FOUND;

@@ -9,7 +9,8 @@ extern "C" {
 #include <new>
 #include <vector>
 
-namespace {
+namespace
+{
 
 // std::allocator under another name, so that `alloc` applies and the calls are counted.
 template <class T> struct Allocator : std::allocator<T> {
@@ -25,16 +26,34 @@ template <class T> struct Allocator : std::allocator<T> {
         return static_cast<T *>(block);
     }
 
-    void deallocate(T *block, size_t count) { memory_free(FOR_BUFFER, block, count * sizeof(Object *)); }
+    void deallocate(T *block, size_t count)
+    {
+        memory_free(FOR_BUFFER, block, count * sizeof(Object *));
+    }
 };
 
 using Items = std::vector<Object *, Allocator<Object *>>;
 
-void items_start(Items *items) { new (items) Items; }
-void items_free(Items *items) { items->~Items(); }
-Object **items_data(Items *items) { return items->data(); }
-ptrdiff_t items_size(Items *items) { return static_cast<ptrdiff_t>(items->size()); }
-void items_pop(Items *items) { items->pop_back(); }
+void items_start(Items *items)
+{
+    new (items) Items;
+}
+void items_free(Items *items)
+{
+    items->~Items();
+}
+Object **items_data(Items *items)
+{
+    return items->data();
+}
+ptrdiff_t items_size(Items *items)
+{
+    return static_cast<ptrdiff_t>(items->size());
+}
+void items_pop(Items *items)
+{
+    items->pop_back();
+}
 
 // A vector never reallocs: growing copies every item.
 void count_growth(Items *items, size_t added)

@@ -9,7 +9,8 @@ enum { LINE_BYTES = 64, CARVE_BYTES = 4096, COLOURS = 32 };
 enum { CURRENT, FULL, OPEN };
 
 /* Odd numbers of cache lines, so that the ends of many buffers do not meet in one cache set. */
-static const uint16_t coarse_bytes[] = {192, 320, 448, 704, 1088, 1600, 2240, 3264, 4672, 6464, 8128, 10816, 16320};
+static const uint16_t coarse_bytes[] = {192,  320,  448,  704,  1088,  1600, 2240,
+                                        3264, 4672, 6464, 8128, 10816, 16320};
 enum { COARSE_CLASSES = sizeof coarse_bytes / sizeof *coarse_bytes };
 
 _Static_assert(sizeof(Slab) <= LINE_BYTES, "blocks start one line in");
@@ -21,7 +22,7 @@ static Slab *open_slabs[2][CLASS_COUNT];
 
 bool heap_start(void)
 {
-    for (int class = 0; class < CLASS_COUNT; class++)
+    for (int class = 0; class < CLASS_COUNT; class ++)
         tuned_heap.current[OBJECTS][class] = tuned_heap.current[BUFFERS][class] = &no_slab;
     tuned_heap.base = pages_start();
     return tuned_heap.base;
@@ -56,7 +57,8 @@ static int32_t blocks_in_use(const Slab *slab)
 
 static void unlink_open(Slab *slab)
 {
-    *(slab->previous ? &slab->previous->next : &open_slabs[slab->contents][slab->class]) = slab->next;
+    *(slab->previous ? &slab->previous->next : &open_slabs[slab->contents][slab->class]) =
+        slab->next;
     if (slab->next)
         slab->next->previous = slab->previous;
 }
@@ -103,8 +105,12 @@ static Slab *slab_new(Contents contents, size_t class)
 {
     Slab *slab = (void *)pages_take(1);
     if (slab) {
-        *slab = (Slab){.block_bytes = class < FINE_CLASSES ? class * GRAIN_BYTES : coarse_bytes[class - FINE_CLASSES],
-                       .first_offset = LINE_BYTES, .pages = 1, .contents = (uint8_t)contents, .class = (uint8_t)class};
+        *slab = (Slab){.block_bytes = class < FINE_CLASSES ? class * GRAIN_BYTES
+                                                           : coarse_bytes[class - FINE_CLASSES],
+                       .first_offset = LINE_BYTES,
+                       .pages = 1,
+                       .contents = (uint8_t)contents,
+                       .class = (uint8_t) class};
         carve(slab);
     }
     return slab;
@@ -145,8 +151,13 @@ OUT_OF_LINE static void *allocate_large(Contents contents, size_t bytes)
     Slab *slab = (void *)pages_take(pages);
     if (!slab)
         return NULL;
-    *slab = (Slab){.countdown = 1, .block_bytes = pages * PAGE_BYTES - offset, .first_offset = offset, .carved_blocks = 1,
-                   .pages = (uint32_t)pages, .contents = (uint8_t)contents, .state = FULL};
+    *slab = (Slab){.countdown = 1,
+                   .block_bytes = pages * PAGE_BYTES - offset,
+                   .first_offset = offset,
+                   .carved_blocks = 1,
+                   .pages = (uint32_t)pages,
+                   .contents = (uint8_t)contents,
+                   .state = FULL};
     return block_at(slab, 0);
 }
 

@@ -12,7 +12,7 @@
 
 enum {
     PAGE_BYTES = 32768,
-    GRAIN_BYTES = 8, /* of addresses and small sizes */
+    GRAIN_BYTES = 8,   /* of addresses and small sizes */
     FINE_CLASSES = 17, /* class n holds n grains; larger classes come from a table */
     FINE_BYTES = (FINE_CLASSES - 1) * GRAIN_BYTES,
     CLASS_COUNT = 32,

@@ -40,7 +40,8 @@ static bool set_capacity(List *list, size_t slots)
 {
     Ref *old = list_buffer(list);
     bool had_buffer = old != list->inline_items;
-    if (had_buffer && slots >= LARGE_SLOTS && list->front + list->size < slots && heap_resize_in_place(old, slots * sizeof(Ref))) {
+    if (had_buffer && slots >= LARGE_SLOTS && list->front + list->size < slots &&
+        heap_resize_in_place(old, slots * sizeof(Ref))) {
         list->room = (uint32_t)(heap_block_bytes(old) / sizeof(Ref)) - list->front;
         return true;
     }
@@ -85,7 +86,8 @@ static inline bool is_sparse(const List *list)
     return ((size_t)list->size + FIRST_BUFFER_SLOTS) * 8 < list->room;
 }
 
-/* Passes `result` through, so that the caller ends in a tail call. Failing to shrink is harmless. */
+/* Passes `result` through, so that the caller ends in a tail call. Failing to shrink is harmless.
+ */
 OUT_OF_LINE static Result shrink(List *list, Result result)
 {
     set_capacity(list, 2 * (size_t)list->size + FIRST_BUFFER_SLOTS);
@@ -141,7 +143,8 @@ ptrdiff_t list_capacity(const Object *list)
 
 Result list_get(const Object *list, ptrdiff_t index)
 {
-    return in_range(index, list_size(list)) ? slot_item(as_list(list)->items[index]) : failure(CORE_BAD_INDEX);
+    return in_range(index, list_size(list)) ? slot_item(as_list(list)->items[index])
+                                            : failure(CORE_BAD_INDEX);
 }
 
 CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
@@ -169,7 +172,9 @@ static inline bool leave_inline_items(List *list)
 OUT_OF_LINE static CoreStatus grow_and_append(Object *object, Object *item)
 {
     List *list = as_list(object);
-    return leave_inline_items(list) || grow(list, (size_t)list->size + 1) ? list_append(object, item) : CORE_NO_MEMORY;
+    return leave_inline_items(list) || grow(list, (size_t)list->size + 1)
+               ? list_append(object, item)
+               : CORE_NO_MEMORY;
 }
 
 CoreStatus list_append(Object *object, Object *item)

@@ -85,7 +85,8 @@ static inline uint64_t drop_many(const Ref *slots, size_t count)
     uint64_t headers = 0;
     size_t i = 0;
     for (; i + FEW < count; i += FEW)
-        headers |= drop(base, slots[i]) | drop(base, slots[i + 1]) | drop(base, slots[i + 2]) | drop(base, slots[i + 3]);
+        headers |= drop(base, slots[i]) | drop(base, slots[i + 1]) | drop(base, slots[i + 2]) |
+                   drop(base, slots[i + 3]);
     return headers | drop_few(slots + i, count - i);
 }
 
@@ -211,7 +212,8 @@ bool items_equal(const Object *left, const Object *right)
 {
     if (tag_of(left) != tag_of(right))
         return false;
-    return tag_of(left) == TAG_INT ? int_value(left) == int_value(right) : strcmp(string_text(left), string_text(right)) == 0;
+    return tag_of(left) == TAG_INT ? int_value(left) == int_value(right)
+                                   : strcmp(string_text(left), string_text(right)) == 0;
 }
 
 OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
@@ -224,7 +226,8 @@ OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
     }
     bool is_short = size <= SHORT_TUPLE_ITEMS;
     size_t slot_bytes = (size_t)(size + size % 2) * sizeof(Ref);
-    Object *tuple = heap_allocate(OBJECTS, sizeof(Tuple) + slot_bytes + (is_short ? 0 : sizeof(uint64_t)));
+    Object *tuple =
+        heap_allocate(OBJECTS, sizeof(Tuple) + slot_bytes + (is_short ? 0 : sizeof(uint64_t)));
     if (!tuple)
         return failure(CORE_NO_MEMORY);
     tuple->header = is_short ? TAG_TUPLE | (uint64_t)size << SIZE_SHIFT : TAG_LONG_TUPLE;
@@ -239,10 +242,12 @@ static inline size_t slot_words(ptrdiff_t size)
     return ((size_t)size + 1) / 2;
 }
 
-/* For so few words a loop costs less than a call to memset, which `volatile` keeps it from becoming. */
+/* For so few words a loop costs less than a call to memset, which `volatile` keeps it from
+ * becoming. */
 OUT_OF_LINE static Result tuple_new_short(ptrdiff_t size)
 {
-    Object *tuple = (size_t)size - 1 < SHORT_TUPLE_ITEMS ? heap_take(OBJECTS, 1 + slot_words(size)) : NULL;
+    Object *tuple =
+        (size_t)size - 1 < SHORT_TUPLE_ITEMS ? heap_take(OBJECTS, 1 + slot_words(size)) : NULL;
     if (UNLIKELY(!tuple))
         return tuple_new_slowly(size);
     tuple->header = TAG_TUPLE | (uint64_t)size << SIZE_SHIFT;
@@ -264,12 +269,14 @@ Result tuple_new(ptrdiff_t size)
 
 ptrdiff_t tuple_size(const Object *tuple)
 {
-    return (ptrdiff_t)(UNLIKELY(tag_of(tuple) == TAG_LONG_TUPLE) ? *long_tuple_size(tuple) : short_tuple_size(tuple->header));
+    return (ptrdiff_t)(UNLIKELY(tag_of(tuple) == TAG_LONG_TUPLE) ? *long_tuple_size(tuple)
+                                                                 : short_tuple_size(tuple->header));
 }
 
 Result tuple_get(const Object *tuple, ptrdiff_t index)
 {
-    return in_range(index, tuple_size(tuple)) ? slot_item(((const Tuple *)tuple)->slots[index]) : failure(CORE_BAD_INDEX);
+    return in_range(index, tuple_size(tuple)) ? slot_item(((const Tuple *)tuple)->slots[index])
+                                              : failure(CORE_BAD_INDEX);
 }
 
 void tuple_set(Object *tuple, ptrdiff_t index, Object *item)

@@ -122,7 +122,8 @@ void pages_give(char *start, size_t count)
     pages_taken -= count;
     if (first < lowest_free)
         lowest_free = first;
-    for (size_t chunk = (first + count - 1) / CHUNK_PAGES; chunk >= first / CHUNK_PAGES && chunk >= HOME_CHUNKS; chunk--) {
+    for (size_t chunk = (first + count - 1) / CHUNK_PAGES;
+         chunk >= first / CHUNK_PAGES && chunk >= HOME_CHUNKS; chunk--) {
         if (!taken[chunk]) {
             return_spare();
             spare_chunk = chunk;

@@ -66,10 +66,12 @@ static PyObject *hit_rate(PyObject *module, PyObject *unused)
 PyMODINIT_FUNC PyInit_count_hits(void);
 PyMODINIT_FUNC PyInit_count_hits(void)
 {
-    static PyMethodDef methods[] = {{"start", start, METH_O, NULL},
-                                    {"on_collection", (PyCFunction)(void (*)(void))on_collection, METH_FASTCALL, NULL},
-                                    {"hit_rate", hit_rate, METH_NOARGS, NULL},
-                                    {0}};
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "count_hits", .m_size = -1, .m_methods = methods};
+    static PyMethodDef methods[] = {
+        {"start", start, METH_O, NULL},
+        {"on_collection", (PyCFunction)(void (*)(void))on_collection, METH_FASTCALL, NULL},
+        {"hit_rate", hit_rate, METH_NOARGS, NULL},
+        {0}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "count_hits", .m_size = -1,
+                                     .m_methods = methods};
     return PyModule_Create(&definition);
 }

@@ -10,7 +10,8 @@ enum { ROUNDS = 50 };
 TEST(a_spike_that_the_twin_lacks_is_found_whatever_their_speeds)
 {
     const float slow_twin[] = {30000, 30000, 30000, 30000, 30000};
-    assert_float_equal(spike_ns((float[]){20000, 20000, 70000, 20000, 20000}, slow_twin, 5), 50000, 10);
+    assert_float_equal(spike_ns((float[]){20000, 20000, 70000, 20000, 20000}, slow_twin, 5), 50000,
+                       10);
 }
 
 TEST(a_stall_that_comes_back_in_the_twin_is_no_spike)
@@ -28,7 +29,8 @@ static SideTimes simulate(Simulated *side, gsl_rng *generator, double time, doub
 {
     for (int i = 0; i < ROUNDS; i++) {
         side->smooth[i] = time;
-        side->total[i] = time * (1 + gsl_ran_exponential(generator, 0.02) + own_stalls * 2 * gsl_rng_uniform(generator));
+        side->total[i] = time * (1 + gsl_ran_exponential(generator, 0.02) +
+                                 own_stalls * 2 * gsl_rng_uniform(generator));
     }
     return (SideTimes){side->total, side->smooth};
 }
@@ -42,7 +44,9 @@ TEST(interrupts_are_shared_out_but_a_sides_random_stalls_stay_its_own)
 {
     gsl_rng *generator = gsl_rng_alloc(gsl_rng_mt19937);
     Simulated sides[3];
-    SideTimes times[] = {simulate(&sides[0], generator, 10, 0), simulate(&sides[1], generator, 10, 0.05), simulate(&sides[2], generator, 20, 0)};
+    SideTimes times[] = {simulate(&sides[0], generator, 10, 0),
+                         simulate(&sides[1], generator, 10, 0.05),
+                         simulate(&sides[2], generator, 20, 0)};
     double sum = mean(&sides[0]) + mean(&sides[1]) + mean(&sides[2]);
     share_out_spikes(times, 3, ROUNDS);
 

@@ -61,7 +61,8 @@ TEST(a_95_percent_interval_holds_the_truth_about_that_often)
 
 TEST(identical_code_is_seldom_called_different)
 {
-    assert_true(count_verdicts(1, 0.03, VERDICT_FASTER) + count_verdicts(1, 0.03, VERDICT_SLOWER) < TRIALS / 50);
+    assert_true(count_verdicts(1, 0.03, VERDICT_FASTER) + count_verdicts(1, 0.03, VERDICT_SLOWER) <
+                TRIALS / 50);
 }
 
 TEST(verdicts_follow_the_size_of_the_difference_and_of_the_noise)
@@ -90,7 +91,8 @@ TEST(a_geometric_mean_allows_for_layouts_that_workloads_share)
     for (int trial = 0; trial < TRIALS; trial++) {
         Rounds fast;
         Rounds slow;
-        PairedSamples workloads[] = {simulate(&fast, 1, 0.02), {slow.variant, fast.baseline, LAYOUTS}};
+        PairedSamples workloads[] = {simulate(&fast, 1, 0.02),
+                                     {slow.variant, fast.baseline, LAYOUTS}};
         for (int i = 0; i < LAYOUTS; i++)
             slow.variant[i] = 4 * fast.variant[i]; /* the same luck exactly */
         held += holds(mean_ratio(workloads, 2), 2);

@@ -23,10 +23,20 @@ static void write_trace(Event *events, size_t count)
 /* A list grown by appends to 10, as 3.11 does it, and three tuples of which one survives. */
 static void write_sample(void)
 {
-    Event events[] = {{EVENT_LIST}, {EVENT_BUFFER_GROWN, .size = 4}, {EVENT_TUPLE, .size = 3}, {EVENT_BUFFER_RESIZE, .size = 8},
-                      {EVENT_TUPLE_DEATH, 1}, {EVENT_BUFFER_RESIZE, .size = 16}, {EVENT_TUPLE, .size = 3}, {EVENT_TUPLE_DEATH, 1},
-                      {EVENT_COLLECTION}, {EVENT_TUPLE, .size = 3}, {EVENT_TUPLE_RESIZE, 1, .size = 300},
-                      {EVENT_LIST_OWNS}, {EVENT_LIST_DEATH, .size = 10}, {EVENT_BUFFER_FREE}};
+    Event events[] = {{EVENT_LIST},
+                      {EVENT_BUFFER_GROWN, .size = 4},
+                      {EVENT_TUPLE, .size = 3},
+                      {EVENT_BUFFER_RESIZE, .size = 8},
+                      {EVENT_TUPLE_DEATH, 1},
+                      {EVENT_BUFFER_RESIZE, .size = 16},
+                      {EVENT_TUPLE, .size = 3},
+                      {EVENT_TUPLE_DEATH, 1},
+                      {EVENT_COLLECTION},
+                      {EVENT_TUPLE, .size = 3},
+                      {EVENT_TUPLE_RESIZE, 1, .size = 300},
+                      {EVENT_LIST_OWNS},
+                      {EVENT_LIST_DEATH, .size = 10},
+                      {EVENT_BUFFER_FREE}};
     write_trace(events, G_N_ELEMENTS(events));
 }
 
@@ -44,9 +54,11 @@ static GArray *read_steps(const DecodedTrace *decoded, ReplayHeader *header)
 TEST(capacities_decode_into_the_appends_behind_them)
 {
     write_sample();
-    const ReplayStep expected[] = {{0, STEP_LIST, 0}, {0, STEP_APPEND, 1}, {1, STEP_TUPLE, 3}, {0, STEP_APPEND, 4}, {1, STEP_DROP, 0},
-                                   {0, STEP_APPEND, 4}, {1, STEP_TUPLE, 3}, {1, STEP_DROP, 0}, {0, STEP_COLLECT, 0}, {1, STEP_TUPLE, 3},
-                                   {1, STEP_TUPLE_RESIZE, 300}, {0, STEP_APPEND, 1}, {0, STEP_DROP, 0}, {1, STEP_DROP, 0}, {0, STEP_COLLECT, 0}};
+    const ReplayStep expected[] = {
+        {0, STEP_LIST, 0},    {0, STEP_APPEND, 1}, {1, STEP_TUPLE, 3},          {0, STEP_APPEND, 4},
+        {1, STEP_DROP, 0},    {0, STEP_APPEND, 4}, {1, STEP_TUPLE, 3},          {1, STEP_DROP, 0},
+        {0, STEP_COLLECT, 0}, {1, STEP_TUPLE, 3},  {1, STEP_TUPLE_RESIZE, 300}, {0, STEP_APPEND, 1},
+        {0, STEP_DROP, 0},    {1, STEP_DROP, 0},   {0, STEP_COLLECT, 0}};
     g_autoptr(DecodedTrace) decoded = trace_decode(path, NULL);
     ReplayHeader header;
     g_autoptr(GArray) steps = read_steps(decoded, &header);
@@ -58,16 +70,21 @@ TEST(each_miss_is_put_down_to_its_cause)
 {
     write_sample();
     g_autoptr(DecodedTrace) decoded = trace_decode(path, NULL);
-    const char *const fields[] = {"cap", "hits", "first_use_misses", "cap_misses", "collection_misses", "retained_bytes"};
+    const char *const fields[] = {
+        "cap", "hits", "first_use_misses", "cap_misses", "collection_misses", "retained_bytes"};
     const int expected[2][6] = {{0, 0, 1, 1, 1, 0}, {1, 1, 1, 0, 1, 64}};
     for (size_t cap = 0; cap < 2; cap++)
         for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-            assert_int_equal(json_integer_value(json_object_get(json_array_get(json_object_get(decoded->profile, "caps"), cap), fields[i])), expected[cap][i]);
+            assert_int_equal(
+                json_integer_value(json_object_get(
+                    json_array_get(json_object_get(decoded->profile, "caps"), cap), fields[i])),
+                expected[cap][i]);
 }
 
 static void save(const char *bytes, size_t length)
 {
-    assert_true(g_file_set_contents_full(path, bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    assert_true(g_file_set_contents_full(path, bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE,
+                                         0666, NULL));
 }
 
 TEST(a_trace_cut_anywhere_is_refused_as_bad_input)
@@ -113,7 +130,8 @@ static void mutate(GRand *random, char *bytes, size_t length)
 {
     for (int changes = g_rand_int_range(random, 1, 4); changes > 0; changes--) {
         int at = g_rand_int_range(random, 0, (int)length);
-        bytes[at] = (char)(g_rand_boolean(random) ? bytes[at] ^ 1 << g_rand_int_range(random, 0, 8) : g_rand_int_range(random, 0, 256));
+        bytes[at] = (char)(g_rand_boolean(random) ? bytes[at] ^ 1 << g_rand_int_range(random, 0, 8)
+                                                  : g_rand_int_range(random, 0, 256));
     }
 }
 
@@ -125,11 +143,13 @@ TEST(a_mutated_trace_is_refused_or_can_be_replayed_safely)
     gsize length = 0;
     g_file_get_contents(path, &whole, &length, NULL);
     char events[200];
-    size_t event_bytes = ZSTD_decompress(events, sizeof events, whole + TRACE_HEADER_BYTES, length - TRACE_HEADER_BYTES);
+    size_t event_bytes = ZSTD_decompress(events, sizeof events, whole + TRACE_HEADER_BYTES,
+                                         length - TRACE_HEADER_BYTES);
     assert_false(ZSTD_isError(event_bytes));
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    int64_t rounds = g_getenv("FUZZ_ROUNDS") ? g_ascii_strtoll(g_getenv("FUZZ_ROUNDS"), NULL, 10) : 3000;
+    int64_t rounds =
+        g_getenv("FUZZ_ROUNDS") ? g_ascii_strtoll(g_getenv("FUZZ_ROUNDS"), NULL, 10) : 3000;
     int64_t accepted = 0;
     for (int64_t round = 0; round < rounds; round++) {
         char file[500];
@@ -138,7 +158,9 @@ TEST(a_mutated_trace_is_refused_or_can_be_replayed_safely)
         if (round % 2) {
             g_autofree char *changed = g_memdup2(events, event_bytes);
             mutate(random, changed, event_bytes);
-            size = TRACE_HEADER_BYTES + ZSTD_compress(file + TRACE_HEADER_BYTES, sizeof file - TRACE_HEADER_BYTES, changed, event_bytes, 1);
+            size = TRACE_HEADER_BYTES + ZSTD_compress(file + TRACE_HEADER_BYTES,
+                                                      sizeof file - TRACE_HEADER_BYTES, changed,
+                                                      event_bytes, 1);
         } else {
             mutate(random, file, size);
         }

@@ -1,0 +1,99 @@
+load common
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    churnbench run py3.11 py3.11,freelist=off --workload tuple-churn --workload nested --time 0.001 --out two
+    churnbench run py3.11 --sweep "env.COPY=$(seq -s, 40)" --workload tuple-churn --workload nested --time 0.001 --out forty
+}
+
+# known RATIO...: ./out, as a run of two variants in which the second takes these ratios.
+known() {
+    cp -r "$BATS_FILE_TMPDIR/two" out
+    $PYTHON -c 'import json, sys
+results = json.load(open("out/results.json"))
+for comparison, ratio in zip(results["churnbench"]["comparisons"], sys.argv[1:]):
+    comparison["ops"] = [1000] * 12
+    for row, scale in zip(comparison["rows"], ([1] * 12, eval(ratio))):
+        row["ns_per_op"] = row["cpu_ns_per_op"] = [10 * each for each in scale]
+json.dump(results, open("out/results.json", "w"))' "$@"
+}
+
+@test "the answers say what the samples show" {
+    known '[1.30, 1.32] * 6' '[0.999, 1.001] * 6'
+    run -0 churnbench report out
+    says "costs 31% (30 to 32) on tuple-churn" "is within 1% on nested" "Turning the free list off"
+    grep -q "costs 31% (30 to 32) on tuple-churn" out/report.html
+    [ "$(column verdict)" = "baseline|slower|baseline|same" ]
+}
+
+@test "noise is admitted, with the time that would settle it" {
+    known '[0.9, 1.1] * 6' '[0.5] * 12'
+    run -0 churnbench report out
+    says "too close to call on tuple-churn" "too noisy to call 1 row; about --time"
+}
+
+@test "redrawing gives the same files from results.json alone" {
+    mkdir out
+    cp "$BATS_FILE_TMPDIR/two/results.json" out
+    churnbench report out
+    diff -r out "$BATS_FILE_TMPDIR/two"
+}
+
+@test "each chart is redrawn by its own script, and as PNG" {
+    churnbench report "$BATS_FILE_TMPDIR/two" --out out --png
+    cd out/charts
+    for script in *.gp; do
+        mv "${script%gp}svg" before
+        gnuplot --default-settings "$script"
+        cmp before "${script%gp}svg"
+        [ "$(head -c 4 "${script%gp}png" | tail -c 3)" = PNG ]
+    done
+}
+
+@test "--markdown prints a table for a pull request, and writes nothing" {
+    known '[2] * 12' '[2] * 12'
+    before=$(ls -lR --full-time out)
+    run -0 churnbench report out --markdown
+    says "|---|---|--:|" "| tuple-churn | freelist=off | 20.0 ns | 2.000 |"
+    [ "$(ls -lR --full-time out)" = "$before" ]
+}
+
+@test "the reference results still open, whole" {
+    run -0 churnbench report "$ROOT/results/reference" --out out
+    diff out/summary.csv "$ROOT/results/reference/summary.csv"
+}
+
+@test "damaged, foreign and newer results are refused" {
+    refused() {
+        run -2 churnbench report .
+        says "$1"
+    }
+    head -c 2000 "$BATS_FILE_TMPDIR/two/results.json" >results.json
+    refused damaged
+    sed 's/"ns_per_op":\[/&-1,/' "$BATS_FILE_TMPDIR/two/results.json" >results.json
+    refused "comparison 1 is damaged"
+    echo '{"benchmarks": []}' >results.json
+    refused "does not hold churnbench results"
+    sed 's/"format_version":1/"format_version":99/' "$BATS_FILE_TMPDIR/two/results.json" >results.json
+    refused "newer than this churnbench"
+}
+
+@test "colour is for terminals, unless NO_COLOR is set" {
+    on_terminal() { TERM=xterm script --quiet --command "churnbench report '$BATS_FILE_TMPDIR/two' --out $1" /dev/null; }
+    [[ $(NO_COLOR='' on_terminal one) == *$'\e[1m'* ]]
+    [[ $(NO_COLOR=1 on_terminal other) != *$'\e['* ]]
+}
+
+@test "in a browser the page fits, wide and narrow, its charts load, and its table sorts" {
+    command -v chromium || skip "chromium is not installed"
+    flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+        --disable-component-update --disable-sync --allow-file-access-from-files --user-data-dir="$PWD/profile")
+    [ "$(id -u)" -ne 0 ] || flags+=(--no-sandbox)
+    cp "$BATS_TEST_DIRNAME/viewer.html" .
+    for run in two forty; do
+        cp "$BATS_FILE_TMPDIR/$run/report.html" .
+        run -1 grep -E '(src|href)="[^#d]' report.html
+        run -0 chromium "${flags[@]}" --dump-dom "file://$PWD/viewer.html"
+        says "360: fits, drawn, sorts" "1400: fits, drawn, sorts"
+    done
+}

@@ -1,0 +1,170 @@
+load common
+
+# RECORDED_PYTHONS may name more interpreters to hold to the known counts.
+read -ra PYTHONS <<<"$PYTHON ${RECORDED_PYTHONS:-}"
+KNOWN=$ROOT/tests/programs/known_counts.py
+
+# counted WHAT PYTHON ARGUMENT...: records it, and prints how many tuples or lists it made.
+counted() {
+    churnbench record -o app.trace -- "${@:2}" 2>&1 | sed -n "s/^  \([0-9]*\) $1,.*/\1/p"
+}
+
+replay() {
+    quick "$@" --workload replay,trace=app.trace
+}
+
+@test "a program's tuples and lists are counted exactly" {
+    for python in "${PYTHONS[@]}"; do
+        [ $(($(counted tuples "$python" "$KNOWN" 1) - $(counted tuples "$python" "$KNOWN" 0))) = 100000 ]
+        [ $(($(counted lists "$python" "$KNOWN" 1) - $(counted lists "$python" "$KNOWN" 0))) = 1 ]
+    done
+}
+
+@test "a replay gives the program's hit rates under each cap, and the same contents on each core" {
+    run -0 churnbench record -o app.trace -- $PYTHON "$KNOWN" 1
+    says "the longest of 10000 items"
+    run -0 replay py3.11 py3.11,maxfreelist=5000 py3.11,growth=exact tuned cpython vector
+    says "of program"
+    # Of 20 bursts of 5000, all but the first find 2000 waiting, or 5000.
+    holds 'abs(float(rows[0]["tuple_hit_rate"]) - 0.38) < 0.01 and abs(float(rows[1]["tuple_hit_rate"]) - 0.95) < 0.01'
+    holds '10000 <= float(rows[2]["buffer_resizes_per_op"]) * first["profile"]["steps"] < 11000'
+    holds '[abs(cap["hits"] / first["profile"]["tuples"] - float(rows[0]["tuple_hit_rate"])) < 1e-6
+        for cap in first["profile"]["caps"] if cap["cap"] == 2000] == [True]'
+    grep -q "does not model the collector" out/report.html
+    compgen -G 'out/charts/*.caps.svg'
+    compgen -G 'out/charts/*.resizes.svg'
+}
+
+@test "full collections empty the free lists in a replay" {
+    churnbench record -o app.trace -- $PYTHON -c 'import gc
+for turn in range(50):
+    held = [(i, i, i) for i in range(1000)]
+    del held
+    gc.collect()'
+    replay py3.11
+    holds 'float(rows[0]["tuple_hit_rate"]) < 0.05 and first["profile"]["caps"][-1]["collection_misses"] >= 49000'
+}
+
+@test "the shipped traces still open and replay" {
+    quick --study programs
+    holds 'len(rows) == 20'
+}
+
+@test "the program keeps its arguments, streams, surroundings and exit status" {
+    cat >app.py <<'END'
+import os, sys
+print(sys.argv, sys.path, __name__, sys.flags, input(), sorted(set(os.environ) - {"_"}), os.listdir("/proc/self/fd"))
+sys.exit(7)
+END
+    run -7 $PYTHON -u app.py -o 'a b' --help <<<typed
+    expected=$output
+    run -7 --separate-stderr churnbench record -o app.trace -- $PYTHON -u app.py -o 'a b' --help <<<typed
+    [ "$output" = "$expected" ]
+    replay py3.11
+}
+
+@test "-m, a virtual environment and the user's own sitecustomize all work" {
+    $PYTHON -m venv --without-pip venv
+    mkdir site
+    echo 'print("customized")' >site/sitecustomize.py
+    echo 'import os, sys; print(sys.prefix, os.environ["PYTHONPATH"])' >site/app.py
+    PYTHONPATH=site run -0 churnbench record -o app.trace -- venv/bin/python -m app
+    says customized "$PWD/venv site" Recorded
+}
+
+@test "an exception, os._exit and a signal each leave a good trace" {
+    for ending in '1:1 / 0' '5:os._exit(5)' '143:os.kill(os.getpid(), 15)'; do
+        run "-${ending%%:*}" churnbench record -o app.trace -- $PYTHON -c "import os; held = [(i,) for i in range(9000)]; ${ending#*:}"
+        rm -rf out
+        replay py3.11
+        holds '9000 <= first["profile"]["tuples"] < 10000'
+    done
+}
+
+@test "threads are recorded, and child processes are not" {
+    cat >app.py <<'END'
+import os, subprocess, sys, threading
+def work(count):
+    return [(i, i) for i in range(count)]
+threads = [threading.Thread(target=work, args=[int(sys.argv[1])]) for _ in range(4)]
+for thread in threads:
+    thread.start()
+for thread in threads:
+    thread.join()
+if os.fork() == 0:
+    sys.exit(len(work(500000)) - 500000)
+assert os.wait()[1] == 0
+subprocess.run([sys.executable, "-c", "[(i,) for i in range(500000)]"], check=True)
+END
+    count=$(counted tuples $PYTHON app.py 100000)
+    ((count > 400000 && count < 450000))
+    replay py3.11
+}
+
+@test "deep nests, cycles, subclasses and resized tuples are survived" {
+    run -0 churnbench record -o app.trace -- $PYTHON -c 'import gc
+nest = ()
+for i in range(500000):
+    nest = ([nest],)
+del nest
+cycle = list(range(600000))
+cycle.append(cycle)
+del cycle
+gc.collect()
+class Point(tuple): pass
+for i in range(1000):
+    Point(x for x in range(30))'
+    says "the longest of 600001 items"
+    replay py3.11 tuned
+    holds 'first["profile"]["subclass_instances"] >= 1000 and first["profile"]["tuple_resizes"] >= 1000'
+}
+
+@test "what cannot be recorded is refused with the reason, and is not run" {
+    run -2 churnbench record -o app.trace -- $PYTHON -uI -c 'open("ran", "w")'
+    says "-I stops"
+    run -2 churnbench record -o app.trace -- /bin/true
+    says "not a Python interpreter"
+    run -2 churnbench record -o missing/app.trace -- $PYTHON -c 'open("ran", "w")'
+    says "cannot write"
+    [ -z "$(ls ran app.trace* 2>/dev/null)" ]
+}
+
+@test "a truncated, damaged, foreign or newer trace is named as such" {
+    whole=$ROOT/bench/studies/traces/ast.trace
+    refused() {
+        run -2 replay py3.11
+        says "'app.trace' $1"
+    }
+    head -c 20000 "$whole" >app.trace
+    refused "is truncated"
+    { head -c 20000 "$whole" && echo -n x && tail -c +20002 "$whole"; } >app.trace
+    refused "is damaged"
+    cp "$KNOWN" app.trace
+    refused "is not a churnbench trace"
+    { printf 'churntrace\n\x09' && tail -c +13 "$whole"; } >app.trace
+    refused "has a newer format"
+}
+
+@test "verify runs the program under each real cap, with a control" {
+    # It writes down how many of 100 dead tuples were freed.
+    cat >app.py <<'END'
+import gc, sys
+gc.collect()
+held = [(i,) * 9 for i in range(100)]
+before = sys.getallocatedblocks()
+del held
+print(round((before - sys.getallocatedblocks()) / 10) * 10, file=open("freed", "a"))
+END
+    run -0 churnbench verify --sweep maxfreelist=2000,30 --time 0.001 --out out -- $PYTHON app.py
+    says "run the program many times" control collections
+    [ "$(column variant)" = "maxfreelist=2000|maxfreelist=30" ]
+    [ "$(sort -n freed | uniq -c | xargs)" = "25 0 12 70" ]
+}
+
+@test "verify refuses a cap above the built-in one, and fails with a failing program" {
+    run -2 churnbench verify --sweep maxfreelist=2000,2001 -- $PYTHON -c pass
+    says "can only be lowered"
+    run -3 churnbench verify --sweep maxfreelist=2000,0 --out out -- $PYTHON -c '1 / 0'
+    says ZeroDivisionError
+    [ "$(column verdict)" = "failed|failed" ]
+}

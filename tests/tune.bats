@@ -1,0 +1,31 @@
+load common
+
+# An allocator so slow that any noise leaves no doubt: a cap that holds the burst wins.
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    cc -O2 -shared -fPIC "$ROOT/examples/stalling-malloc.c" -o stall.so
+    START=py3.11,maxfreelist=0,alloc=./stall.so,env.STALL_EVERY=1,env.STALL_NS=2000
+}
+
+@test "tune recommends the one change that matters, as a variant and as constants" {
+    run -0 churnbench tune $START --workload tuple-burst,live=100 --sweep maxfreelist=16,256 --sweep growth=2 --out out
+    says "Recommendation: py3.11," "#define POLICY_MAXFREELIST 256" "peak memory"
+    holds 'rows[0]["verdict"] == "baseline" and rows[1]["verdict"] == "faster"'
+    holds 'rows[1]["variant"].endswith("=2000,maxfreelist=256")'
+    compgen -G 'out/charts/*.pareto.svg'
+}
+
+@test "tune says to keep what you have when the counts rule everything out" {
+    run -0 churnbench tune --workload tuple-churn --sweep maxfreelist=0,16 --sweep first=8 --out out
+    says "keep what you have"
+    [ "$(column variant)" = "py3.11|py3.11" ]
+}
+
+@test "tune stays within --max-memory" {
+    start=py3.11,growth=exact,alloc=pymalloc+./stall.so
+    run -0 churnbench tune $start --workload list-many,lists=2000,len=50 --sweep first=50,500 --max-memory 1.5 --out out
+    holds 'rows[1]["variant"].endswith("first=50") and int(rows[1]["peak_rss_bytes"]) <= 1.5 * int(rows[0]["peak_rss_bytes"])'
+    [[ $(column variant) != *first=500* ]]
+    run -1 churnbench tune --workload list-many --sweep first=8 --max-memory 0.1 --out other
+    says "found nothing within 0.1 times"
+}
