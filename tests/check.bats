@@ -18,25 +18,25 @@ load common
 @test "a leak is found" {
     planted leak.c 's/^            free(object->items);/;/'
     run -1 churnbench check leak.c
-    says "failed the check at list_" leaks
+    says "failed the check: list_" leaks
 }
 
 @test "a leak on a failure path alone is found" {
     planted leak.c 's/^        free(list);//'
     run -1 churnbench check leak.c
-    says "failed the check at list_new" leaks
+    says "failed the check: list_new" leaks
 }
 
 @test "a lost item is found" {
     planted lost.c 's/for (ptrdiff_t i = 0; i < added; i++)/for (ptrdiff_t i = 1; i < added; i++)/'
     run -1 churnbench check lost.c
-    says "failed the check at list_extend"
+    says "failed the check: list_extend"
 }
 
 @test "a double release is found" {
     planted twice.c 's/^        object_release(old.object);/object_release(old.object), object_release(old.object);/'
     run -1 churnbench check twice.c
-    says "failed the check at list_set"
+    says "failed the check: list_set"
 }
 
 @test "a core that never counts its items is found" {
@@ -49,7 +49,7 @@ load common
 @test "an overrun is reported by the sanitizer and named by the suite" {
     planted overrun.c 's/(size_t)capacity \* sizeof/(size_t)(capacity - 1) * sizeof/'
     run -1 churnbench check overrun.c
-    says heap-buffer-overflow "failed the check at list_"
+    says heap-buffer-overflow "failed the check: list_"
 }
 
 @test "releasing by recursion is found" {

@@ -115,9 +115,9 @@ stalling_malloc() {
 @test "build gives a plain executable that obeys Google Benchmark's flags" {
     executable=$(churnbench build py3.11,alloc=jemalloc)
     [ "$("$executable" --benchmark_list_tests | wc -l)" = 9 ]
-    MALLOC_CONF=abort_conf:true,nonsense:1 run -0 "$executable" --benchmark_filter=churn --benchmark_min_time=0.001
+    MALLOC_CONF=stats_print:true run -0 "$executable" --benchmark_filter=churn --benchmark_min_time=0.001
     says tuple-churn
-    [[ $output != *nested* ]]
+    [[ $output != *nested* && $output != *"jemalloc statistics"* ]]
     run -0 "$executable" list-many,lists=3,len=5 --benchmark_min_time=0.001
     says list-many,lists=3,len=5
     run -2 "$executable" --benchmark_nonsense

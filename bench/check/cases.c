@@ -2,7 +2,14 @@
 #include "check/check.h"
 #include "workloads/random.h"
 
-enum { ITEMS = 251, DEPTH = 1000000, LONG_LIST = 1200000, CROWD = 150000, SORTED = 100 };
+enum {
+    ITEMS = 251,
+    DEPTH = 1000000,
+    APPENDED = 40 * ITEMS,
+    LONG_LIST = 128 * APPENDED,
+    CROWD = 150000,
+    SORTED = 100
+};
 
 static Object *items[ITEMS];
 
@@ -123,10 +130,14 @@ static void check_deep_release(void)
 
 static void check_long_containers(void)
 {
-    check_step("list_append of %d items", LONG_LIST);
+    /* Not by appends alone, which under an exact growth rule would take for ever. */
+    check_step("list_append and list_extend up to %d items", LONG_LIST);
     Object *list = must_make(list_new(0));
-    for (ptrdiff_t i = 1; i < LONG_LIST; i++)
+    for (ptrdiff_t i = 0; i < APPENDED; i++)
         expect_status(list_append(list, items[i % ITEMS]), CORE_OK);
+    for (ptrdiff_t size = APPENDED; size < LONG_LIST; size *= 2)
+        expect_status(list_extend(list, list), CORE_OK);
+    object_release(must_make(list_pop(list, 0)));
     check_step("list_insert, list_extend and list_delete_slice on %d items", LONG_LIST);
     expect_status(list_insert(list, 0, items[0]), CORE_OK);
     expect_status(list_extend(list, list), CORE_OK);

@@ -16,7 +16,7 @@ static bool passes(const Variant *variant, WorkerKind kind, Limits limits, GErro
     g_autofree char *log = process_log(process);
     if (strchr(log, '\n')) /* a sanitizer's report */
         note("%s", log);
-    return FAIL(error, EXIT_CHECK_FAILED, "%s failed the check at %s", variant->text,
+    return FAIL(error, EXIT_CHECK_FAILED, "%s failed the check: %s", variant->text,
                 process->failure);
 }
 

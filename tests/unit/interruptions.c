@@ -10,14 +10,13 @@ enum { ROUNDS = 50 };
 TEST(a_spike_that_the_twin_lacks_is_found_whatever_their_speeds)
 {
     const float slow_twin[] = {30000, 30000, 30000, 30000, 30000};
-    assert_float_equal(spike_ns((float[]){20000, 20000, 70000, 20000, 20000}, slow_twin, 5), 50000,
-                       10);
+    assert_near(spike_ns((float[]){20000, 20000, 70000, 20000, 20000}, slow_twin, 5), 50000, 10);
 }
 
 TEST(a_stall_that_comes_back_in_the_twin_is_no_spike)
 {
     const float pieces[] = {20000, 20000, 1020000, 20000, 20000};
-    assert_float_equal(spike_ns(pieces, (float[]){21000, 21000, 1021000, 21000, 21000}, 5), 0, 0);
+    assert_near(spike_ns(pieces, (float[]){21000, 21000, 1021000, 21000, 21000}, 5), 0, 0);
 }
 
 typedef struct {
@@ -51,9 +50,9 @@ TEST(interrupts_are_shared_out_but_a_sides_random_stalls_stay_its_own)
     share_out_spikes(times, 3, ROUNDS);
 
     for (int i = 0; i < ROUNDS; i++)
-        assert_float_equal(sides[2].total[i] / sides[0].total[i], 2, 1e-6);
-    assert_float_equal(mean(&sides[1]) / mean(&sides[0]), 1.05, 0.015);
-    assert_float_equal(mean(&sides[0]) + mean(&sides[1]) + mean(&sides[2]), sum, 1e-4);
+        assert_near(sides[2].total[i] / sides[0].total[i], 2, 1e-6);
+    assert_near(mean(&sides[1]) / mean(&sides[0]), 1.05, 0.015);
+    assert_near(mean(&sides[0]) + mean(&sides[1]) + mean(&sides[2]), sum, 1e-4);
     gsl_rng_free(generator);
 }
 

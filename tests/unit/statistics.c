@@ -81,7 +81,7 @@ TEST(a_cost_that_few_rounds_meet_is_not_trimmed_away)
         rounds.variant[i] = i % 10 ? 10 : 40;
     }
     Estimate estimate = paired_ratio((PairedSamples){rounds.variant, rounds.baseline, LAYOUTS});
-    assert_float_equal(exp(estimate.log_ratio), 1.3, 1e-6);
+    assert_near(exp(estimate.log_ratio), 1.3, 1e-6);
     assert_int_not_equal(estimate_verdict(estimate), VERDICT_SAME);
 }
 

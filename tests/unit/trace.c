@@ -83,6 +83,8 @@ TEST(each_miss_is_put_down_to_its_cause)
 
 static void save(const char *bytes, size_t length)
 {
+    g_unlink(path); /* GLib 2.74 would write over the old file without truncating it */
+
     assert_true(g_file_set_contents_full(path, bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE,
                                          0666, NULL));
 }

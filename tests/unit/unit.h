@@ -9,6 +9,10 @@
 
 #include <cmocka.h>
 
+/* cmocka's own compares floats. */
+#define assert_near(actual, expected, tolerance)                                                   \
+    assert_true(__builtin_fabs((actual) - (expected)) <= (tolerance))
+
 #define TEST(sentence) static void sentence(__attribute__((unused)) void **state)
 
 #endif
