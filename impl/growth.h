@@ -3,6 +3,7 @@
 #ifndef GROWTH_H
 #define GROWTH_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -107,12 +108,17 @@ static inline ptrdiff_t growth_next_capacity(GrowthRule rule, GrowthRequest list
     return at_least(list.needed, growth_proposal(rule, list));
 }
 
+static inline bool is_cpython_rule(GrowthRule rule)
+{
+    return rule == GROWTH_PY27 || rule == GROWTH_PY39;
+}
+
 /* The capacity after shrinking to `needed` items, at least 1. CPython reuses its growth
  * formula. Doubling there would stay on the threshold and reallocate at every pop, so the
  * other rules keep half the size spare at most. */
 static inline ptrdiff_t growth_shrunk_capacity(GrowthRule rule, GrowthRequest list)
 {
-    if (rule == GROWTH_PY27 || rule == GROWTH_PY39 || rule == GROWTH_EXACT)
+    if (is_cpython_rule(rule) || rule == GROWTH_EXACT)
         return growth_next_capacity(rule, list);
     GrowthRequest empty = {0, 0, 1, list.factor};
     ptrdiff_t capacity = at_least(growth_proposal(rule, empty), list.needed + list.needed / 2);

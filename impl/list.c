@@ -63,8 +63,7 @@ OUT_OF_LINE static void shrink(List *list, ptrdiff_t size)
     if (size && capacity < POLICY_FIRST)
         capacity = POLICY_FIRST < list->allocated ? POLICY_FIRST : list->allocated;
     /* CPython asks the allocator even when the capacity comes out the same. */
-    bool always_asks =
-        !POLICY_FIRST && (POLICY_GROWTH == GROWTH_PY27 || POLICY_GROWTH == GROWTH_PY39);
+    bool always_asks = !POLICY_FIRST && is_cpython_rule(POLICY_GROWTH);
     if (always_asks || capacity != list->allocated)
         set_capacity(list, capacity);
 }

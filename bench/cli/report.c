@@ -41,8 +41,8 @@ static bool report(const Command *command, char **words, GError **error)
     g_autoptr(Results) results = results_new();
     if (!parse_options(command, words, entries, 1, G_MAXUINT, &folders, error))
         return false;
-    for (char **folder = folders; *folder; folder++)
-        if (!folder_load(results, *folder, error))
+    for (guint i = 0; i < g_strv_length(folders); i++)
+        if (!folder_load(results, folders[i], error))
             return false;
 
     g_autofree char *folder = NULL;

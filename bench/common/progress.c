@@ -33,7 +33,7 @@ void progress_begin(const char *phase, double total)
 
 void progress_step(double done, const char *what)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (!current_phase)
         return;
     units_done += done;
@@ -62,7 +62,7 @@ void note(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     clear_line();
     fflush(stdout);
     fprintf(stderr, "%s\n", text);

@@ -18,7 +18,7 @@ Words *toolchain_compiler(bool for_cxx)
 const char *toolchain_probe(Words *command)
 {
     static GHashTable *answers;
-    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
     if (!answers)
         answers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *question = g_strjoinv("\n", words_vector(command));
@@ -112,7 +112,7 @@ const Python *toolchain_python(const char *program, GError **error)
 {
     static GData *known;
     program = program ? program : "/usr/bin/python3";
-    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
     if (g_datalist_get_data(&known, program))
         return g_datalist_get_data(&known, program);
 

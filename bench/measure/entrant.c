@@ -67,7 +67,7 @@ static void check_quickly(Entrant *entrant, Limits limits)
 static void fail_build(Entrant *entrant, const GError *error)
 {
     static GMutex lock;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (entrant->failure)
         return;
     note("%s did not build: %s", entrant->variant->text, error->message);

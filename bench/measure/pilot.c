@@ -13,14 +13,17 @@ static const double SETTLED_SPEED = 1.6;
 /* A shorter stage says nothing: one interrupt could double it. */
 static const double TELLING_STAGE_NS = 400e3;
 
-static bool stage_agrees(const Match *match, const double *stage, const double *last)
+/* One slow stage is an interrupt's doing; a slow start shows in the stage before as well. */
+static bool stage_agrees(const Match *match, const double *before, const double *stage,
+                         const double *last)
 {
     double least = INFINITY;
     double most = 0;
     for (guint i = 0; i < match->count; i++) {
         if (!match->sides[i].row->failure) {
-            least = fmin(least, stage[i] / last[i]);
-            most = fmax(most, stage[i] / last[i]);
+            double slowness = fmin(stage[i], fmax(before[i], last[i])) / last[i];
+            least = fmin(least, slowness);
+            most = fmax(most, slowness);
         }
     }
     return most / least < SETTLED_RATIO && most < SETTLED_SPEED && least > 1 / SETTLED_SPEED;
@@ -53,7 +56,8 @@ Pace run_pilot(Match *match, double deadline)
 
     size_t settled = stages - 1;
     while (settled > first_telling &&
-           stage_agrees(match, ns_per_op + (settled - 1) * sides, ns_per_op + (stages - 1) * sides))
+           stage_agrees(match, ns_per_op + (MAX(settled, 2) - 2) * sides,
+                        ns_per_op + (settled - 1) * sides, ns_per_op + (stages - 1) * sides))
         settled--;
     return (Pace){turn_ns_per_op, match->cycle_ops << settled};
 }

@@ -83,7 +83,7 @@ void measure_time(Match *match)
     guint layouts = 0;
     for (guint i = 0; i < match->count; i++)
         layouts = MAX(layouts, match->sides[i].entrant->layouts->len);
-    g_autofree Tally *tallies = g_new(Tally, match->count);
+    g_autofree Tally *tallies = g_new0(Tally, match->count);
     g_autofree double *storage = g_new0(double, (size_t)3 * layouts * match->count);
     for (size_t i = 0; i < match->count; i++)
         tallies[i] = (Tally){storage + 3 * i * layouts, storage + (3 * i + 1) * layouts,

@@ -12,8 +12,8 @@ static const double PAGE_BYTES = 4096;
 
 /* Those that tend to matter most come first, in case time runs out. */
 static const char *const default_space[] = {
-    "alloc=pymalloc,glibc,jemalloc,mimalloc,tcmalloc,pymalloc+jemalloc,pymalloc+mimalloc,pymalloc+"
-    "tcmalloc",
+    ("alloc=pymalloc,glibc,jemalloc,mimalloc,tcmalloc,"
+     "pymalloc+jemalloc,pymalloc+mimalloc,pymalloc+tcmalloc"),
     "maxsavesize=4,32,256",
     "maxfreelist=0,16,256,2000,10000,100000,10000000",
     "growth=1.25,1.5,2,4",

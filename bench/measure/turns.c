@@ -39,10 +39,13 @@ void turns_begin(Match *match, guint layout, int64_t warm_up_ops)
     }
 }
 
+/* In an order of its own, or a side would get its pages back next round, and their luck too. */
 void turns_end(Match *match)
 {
+    g_autofree guint *order = g_new0(guint, match->count);
+    next_turn_order(order, match->count, 0);
     for (guint i = 0; i < match->count; i++) {
-        Side *side = &match->sides[match->start_order[i]];
+        Side *side = &match->sides[order[i]];
         if (side->process) {
             process_check_memory(side->process);
             side_stands(side, side->process);

@@ -1,12 +1,12 @@
 /* A label says only what sets a variant apart from the others in its study. */
 #include "plan/study.h"
 
-static bool all_share(GPtrArray *phrases, const char *head, const Setting *setting)
+/* Whether all have this value for `key`, or with a NULL key, this head. */
+static bool all_share(GPtrArray *phrases, const char *key, const char *value)
 {
     for (guint i = 0; i < phrases->len; i++) {
         const Phrase *phrase = phrases->pdata[i];
-        if (head ? !g_str_equal(phrase->head, head)
-                 : g_strcmp0(phrase_get(phrase, setting->key), setting->value) != 0)
+        if (g_strcmp0(key ? phrase_get(phrase, key) : phrase->head, value) != 0)
             return false;
     }
     return true;
@@ -18,7 +18,7 @@ static void append_differences(GString *label, const Phrase *phrase, GPtrArray *
         const Setting *setting = phrase_setting(phrase, i);
         bool is_file =
             g_str_equal(setting->key, "alloc") && !g_str_has_prefix(setting->value, POOL_PREFIX);
-        if (!all_share(others, NULL, setting))
+        if (!all_share(others, setting->key, setting->value))
             g_string_append_printf(label, "%s%s=%s", label->len ? "," : "", setting->key,
                                    is_file ? basename(setting->value) : setting->value);
     }
@@ -33,7 +33,7 @@ static char *short_form(const Phrase *phrase, GPtrArray *phrases)
             g_ptr_array_add(namesakes, phrases->pdata[i]);
 
     GString *label = g_string_new(name);
-    if (!name && !all_share(phrases, phrase->head, NULL))
+    if (!name && !all_share(phrases, NULL, phrase->head))
         g_string_append(label, basename(phrase->head));
     append_differences(label, phrase, name ? namesakes : phrases);
     if (!label->len)

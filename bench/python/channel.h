@@ -42,9 +42,9 @@ typedef struct {
     int64_t collections;
 
     /* For the recorder: it writes, and the driver reads. */
-    _Alignas(64) atomic_uint_fast64_t written;
-    _Alignas(64) atomic_uint_fast64_t read;
+    atomic_uint_fast64_t written;
     Sighting ring[RING_SIGHTINGS];
+    atomic_uint_fast64_t read; /* far from `written`, so that they share no cache line */
 } Channel;
 
 #endif

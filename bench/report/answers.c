@@ -108,12 +108,13 @@ static void add_group(Words *clauses, Subject subject, Verdict verdict, const ch
     for (guint member = 0; member < subject_size(subject); member++)
         if (verdict_of(subject, member) == verdict)
             g_ptr_array_add(names, member_name(subject, member));
-    g_autofree char *listed =
-        names->len > MOST_NAMED
-            ? g_strdup_printf("%u %s", names->len, subject.is_variant ? "workloads" : "variants")
-            : g_strjoinv(" and ", words_vector(names));
-    if (names->len)
-        words_add_printf(clauses, "%s %s", opening, listed);
+    if (names->len > MOST_NAMED) {
+        words_add_printf(clauses, "%s %u workloads", opening, names->len);
+    } else if (names->len) {
+        g_autofree char *last = g_ptr_array_steal_index(names, names->len - 1);
+        g_autofree char *others = g_strjoinv(", ", words_vector(names));
+        words_add_printf(clauses, "%s %s%s%s", opening, others, *others ? " and " : "", last);
+    }
 }
 
 static void answer_for_variant(Words *answers, Subject subject)

@@ -66,7 +66,7 @@ static Sketch sketch_pareto(StudyView study, guint index)
 {
     Sketch sketch = sketch_about(
         "pareto", study, index, "Time against peak memory",
-        "The line joins the variants that no other beats on both. Bars are 95% intervals.");
+        "Rings mark the variants that no other beats on both. Bars are 95% intervals.");
     const Comparison *comparison = study.comparisons[index];
     double unit = set_memory_unit(&sketch, comparison);
     add_series(&sketch, comparison, pareto_point, unit);

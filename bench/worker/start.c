@@ -20,11 +20,16 @@ CORE_OPTIONAL const char *tc_version(int *major, int *minor, const char **patch)
 
 enum { TCMALLOC_OWNED = 1 };
 
+static void read_jemalloc(const char *name, void *value, size_t size)
+{
+    if (mallctl)
+        mallctl(name, value, &size, NULL, 0);
+}
+
 static uint64_t jemalloc_allocated_bytes(void)
 {
     uint64_t bytes = 0;
-    if (mallctl)
-        mallctl("thread.allocated", &bytes, &(size_t){sizeof bytes}, NULL, 0);
+    read_jemalloc("thread.allocated", &bytes, sizeof bytes);
     return bytes;
 }
 
@@ -36,7 +41,7 @@ static bool probe(const char *library, char *name, size_t size)
     bool owned = true;
     if (strcmp(library, "libjemalloc") == 0) {
         const char *version = "";
-        mallctl("version", &version, &(size_t){sizeof version}, NULL, 0);
+        read_jemalloc("version", &version, sizeof(const char *));
         snprintf(name, size, "jemalloc %.*s", (int)strcspn(version, "-"), version);
         owned = jemalloc_allocated_bytes() > before;
     } else if (strcmp(library, "libmimalloc") == 0) {

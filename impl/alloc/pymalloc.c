@@ -91,17 +91,22 @@ static void mark_pools(const Arena *arena, bool owned)
         ownership[number / LEAF_POOLS][number % LEAF_POOLS] = owned;
 }
 
+static uint64_t room_bit(int free_pools)
+{
+    return (uint64_t)1 << (unsigned)(free_pools - 1) % POOLS_PER_ARENA;
+}
+
 static void set_free_pools(Arena *arena, int count)
 {
-    if (arena->free_pools) {
+    if (arena->free_pools > 0) {
         LIST_REMOVE(arena, link);
         if (LIST_EMPTY(&arenas_with_room[arena->free_pools - 1]))
-            room &= ~((uint64_t)1 << (arena->free_pools - 1));
+            room &= ~room_bit(arena->free_pools);
     }
     arena->free_pools = count;
-    if (count) {
+    if (count > 0) {
         LIST_INSERT_HEAD(&arenas_with_room[count - 1], arena, link);
-        room |= (uint64_t)1 << (count - 1);
+        room |= room_bit(count);
     }
 }
 
@@ -204,6 +209,7 @@ void *pool_allocate(size_t bytes)
         return NULL;
     Block *block = pool->free_blocks;
     pool->used_blocks++;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an open pool has a free block
     pool->free_blocks = block->next;
     if (UNLIKELY(!pool->free_blocks) && !carve_block(pool))
         LIST_REMOVE(pool, link);

@@ -2,7 +2,8 @@ width = 880
 height = 440
 eval begin
 set border 11
-set key below center horizontal
+set bmargin 7
+set key at screen 0.5, screen 0.02 center bottom horizontal maxrows 2
 set xlabel 'maxfreelist'
 set ylabel 'share of new tuples (%)'
 set y2label 'memory retained (KiB)'
