@@ -63,16 +63,18 @@ def compare_with_itself(plain: str, workloads: list[str], trials: int) -> None:
     # Google Benchmark overruns its minimum time, so that is steered to give it our wall time.
     min_times = dict.fromkeys(workloads, SECONDS / REPETITIONS / 1.4)
     our_wall = their_wall = their_alarms = 0.0
-    for _ in range(trials):
+    for trial in range(trials):
         for workload in workloads:
             rows, wall = run([VARIANT, VARIANT], [workload])
+            ours[workload].append(rows[1])
+            if trial % 2:  # the rival's error needs fewer trials than our false alarms do
+                continue
             started = time.monotonic()
             sides = [run_plainly(plain, workload, min_times[workload], REPETITIONS) for _ in "ab"]
             plain_wall = time.monotonic() - started
             min_times[workload] *= wall / plain_wall
             our_wall += wall
             their_wall += plain_wall
-            ours[workload].append(rows[1])
             theirs[workload].append(fmean(sides[1]) / fmean(sides[0]))
             their_alarms += u_test_differs(*sides)
 
@@ -89,8 +91,8 @@ def compare_with_itself(plain: str, workloads: list[str], trials: int) -> None:
     report(f"error {geometric_mean(gains):.1f} times below plain Google Benchmark's, in "
            f"{our_wall:.0f} s against {their_wall:.0f} s", "5, and the goal is 10",
            geometric_mean(gains) >= 5)
-    report(f"{alarms} of {count} called different; the U test called {their_alarms:.0f}",
-           "at most 2%", alarms <= 0.02 * count)
+    report(f"{alarms} of {count} called different; the U test called {their_alarms:.0f} of "
+           f"{sum(map(len, theirs.values()))}", "at most 2%", alarms <= 0.02 * count)
     report(f"{covered} of {count} intervals hold 1", "at least 91%", covered >= 0.91 * count)
 
 
@@ -120,11 +122,11 @@ def find_planted_costs(library: str) -> None:
 
 
 def agree_with_plain_runs(plain: str, workloads: list[str]) -> None:
-    """The machine's speed wanders, so each way is tried three times, by turns."""
+    """The machine's speed wanders, so each way is tried five times, by turns."""
     gaps = {}
     for workload in workloads + LARGE:
         ratios = [float(run([VARIANT, VARIANT], [workload])[0][0]["ns_per_op"])
-                  / run_plainly(plain, workload, 1, 1)[0] for _ in range(3)]
+                  / run_plainly(plain, workload, SECONDS, 1)[0] for _ in range(5)]
         gaps[workload] = 100 * (median(ratios) - 1)
     worst = max(gaps, key=lambda workload: abs(gaps[workload]))
     print("       " + ", ".join(f"{workload} {gap:+.1f}%" for workload, gap in gaps.items()))

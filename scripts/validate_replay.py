@@ -15,7 +15,7 @@ from programs.stdlib_work import PROGRAMS
 
 WORK = str(ROOT / "scripts" / "programs" / "stdlib_work.py")
 CAPS = (1, 16, 2000)
-VERIFY_SECONDS = 8
+VERIFY_SECONDS = 5
 
 COUNT_HITS = """
 import gc, sys

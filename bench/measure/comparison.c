@@ -1,9 +1,12 @@
 #include "compile/toolchain.h"
 #include "measure/core_claim.h"
+#include "measure/machine.h"
 #include "measure/match.h"
 #include "plan/study.h"
 
 #include <inttypes.h>
+
+static const double MEMORY_SHARE = 0.8;
 
 Process *match_start(const Match *match, const Side *side, const char *executable,
                      Addresses addresses)
@@ -78,6 +81,22 @@ static void compare_checksums(Match *match)
     }
 }
 
+/* Rounds keep every side alive at once. Rather than have the kernel kill whatever it likes, the
+ * last sides give way. */
+static void fit_in_memory(Match *match)
+{
+    double room = MEMORY_SHARE * machine_memory_bytes();
+    for (Side *side = match->sides; side < match->sides + match->count; side++) {
+        double peak = side->row->metrics[METRIC_PEAK_RSS_BYTES];
+        if (peak > room)
+            row_fail(
+                side->row,
+                "does not fit in memory beside the variants before it; compare fewer at a time");
+        else if (!side->row->failure)
+            room -= peak;
+    }
+}
+
 static Side *enter_sides(Comparison *comparison, GPtrArray *lineup)
 {
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
@@ -113,6 +132,7 @@ Comparison *measure_comparison(GPtrArray *lineup, const Trial *trial)
             measure_counts(&match, side);
     }
     compare_checksums(&match);
+    fit_in_memory(&match);
     if (trial->passes & PASS_TIME)
         measure_time(&match);
     for (guint i = 0; i < match.count; i++) {

@@ -18,6 +18,11 @@ static json_t *find_in(const char *path, const char *pattern)
     return json_string(value ? value : "unknown");
 }
 
+double machine_memory_bytes(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
 json_t *machine_describe(void)
 {
     struct utsname system;

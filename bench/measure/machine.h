@@ -7,4 +7,6 @@
 /* An object of strings: host, processor, kernel, huge pages, compiler, flags and libraries. */
 json_t *machine_describe(void);
 
+double machine_memory_bytes(void);
+
 #endif

@@ -37,10 +37,10 @@ Pace run_pilot(Match *match, double deadline)
     double stage_ns = 0;
     size_t stages = 0;
     size_t first_telling = 0;
-    turns_begin(match, 0, match->cycle_ops);
+    turns_begin(match, 0);
     do {
         int64_t ops = match->cycle_ops << stages;
-        turns_take(match, ops, turn_ns_per_op / sides_standing(match));
+        turns_take(match, stages ? 0 : ops, ops, turn_ns_per_op / sides_standing(match));
         turn_ns_per_op = 0;
         for (size_t i = 0; i < sides; i++)
             if (side_is_running(&match->sides[i]))

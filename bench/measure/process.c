@@ -1,6 +1,7 @@
 #include "measure/process.h"
 
 #include "common/text.h"
+#include "measure/machine.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -15,7 +16,7 @@ enum { WATCH_MS = 50, LAST_WORDS_MS = 200, LOG_BYTES = 16384, REASON_CHARACTERS 
 
 Limits default_limits(void)
 {
-    return (Limits){20, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2};
+    return (Limits){20, machine_memory_bytes() / 2};
 }
 
 static char *read_proc(const Process *process, const char *file)

@@ -43,8 +43,8 @@ static void run_twins(Match *match, Tally *tallies, guint round, Pace pace, int6
     guint standing = sides_standing(match);
     int slice_pieces = 0;
     for (guint twin = round; twin < round + TWINS; twin++) {
-        turns_begin(match, twin, age);
-        slice_pieces = turns_take(match, ops, pace.turn_ns_per_op / standing);
+        turns_begin(match, twin);
+        slice_pieces = turns_take(match, age, ops, pace.turn_ns_per_op / standing);
         for (guint i = 0; i < match->count; i++) {
             const Side *side = &match->sides[i];
             if (side_is_running(side)) {

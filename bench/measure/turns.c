@@ -25,7 +25,7 @@ bool side_is_running(const Side *side)
 }
 
 /* Even the order of starting is worth a few percent to some loops, so it too is balanced. */
-void turns_begin(Match *match, guint layout, int64_t warm_up_ops)
+void turns_begin(Match *match, guint layout)
 {
     next_turn_order(match->start_order, match->count, layout);
     for (guint i = 0; i < match->count; i++) {
@@ -34,7 +34,6 @@ void turns_begin(Match *match, guint layout, int64_t warm_up_ops)
             side->process =
                 match_start(match, side, side->entrant->layouts->pdata[layout], RANDOM_ADDRESSES);
             process_ask(side->process, REQUEST_POPULATE, 0);
-            process_ask(side->process, REQUEST_ADVANCE, warm_up_ops);
         }
     }
 }
@@ -54,18 +53,21 @@ void turns_end(Match *match)
     }
 }
 
-int turns_take(Match *match, int64_t ops, double side_ns_per_op)
+int turns_take(Match *match, int64_t warm_up_ops, int64_t ops, double side_ns_per_op)
 {
     double side_ns = (double)ops * side_ns_per_op;
     double slice_ns =
         CLAMP(SLICE_NS_PER_BYTE * match->working_set_bytes, SLICE_NS, LONGEST_SLICE_NS);
-    int64_t turns = MIN(ops, 2 * (int64_t)fmax(1, round(side_ns / slice_ns / 2)));
+    int64_t turns = CLAMP(2 * llround(side_ns / slice_ns / 2), 1, ops);
     int pieces = (int)CLAMP(side_ns / (double)turns / PIECE_NS, 2, MOST_PIECES);
-    g_autofree guint *order = g_new0(guint, match->count);
+    g_autofree guint *order = g_memdup2(match->start_order, match->count * sizeof(guint));
     for (int64_t turn = 0; turn < turns; turn++) {
-        next_turn_order(order, match->count, turn);
+        if (turn > 0)
+            next_turn_order(order, match->count, turn);
         for (guint i = 0; i < match->count; i++) {
             Side *side = &match->sides[order[i]];
+            if (side->process && turn == 0)
+                process_ask(side->process, REQUEST_ADVANCE, warm_up_ops);
             if (side->process &&
                 process_send(side->process,
                              (Request){REQUEST_SLICE, ops / turns + (turn < ops % turns), pieces}))

@@ -54,7 +54,8 @@ static bool add_chart(GPtrArray *charts, const Sketch *sketch, Chart chart, GErr
 
 static bool add_study_charts(GPtrArray *charts, StudyView study, guint number, GError **error)
 {
-    g_autofree char *study_slug = slug(study.comparisons[0]->study);
+    const char *name = study.comparisons[0]->study;
+    g_autofree char *study_slug = slug(name + strspn(name, G_CSET_DIGITS "-"));
     g_auto(Sketch) overview = sketch_study(study);
     bool added = add_chart(
         charts, &overview,
@@ -63,9 +64,9 @@ static bool add_study_charts(GPtrArray *charts, StudyView study, guint number, G
         g_autofree char *workload_slug = slug(study.comparisons[i]->workload);
         for (const DetailChart *detail = detail_charts; added && detail->name; detail++) {
             g_auto(Sketch) sketch = detail->sketch(study, i);
-            char *name = g_strdup_printf("%u-%s.%u-%s.%s", number, study_slug, i + 1, workload_slug,
+            char *stem = g_strdup_printf("%u-%s.%u-%s.%s", number, study_slug, i + 1, workload_slug,
                                          detail->name);
-            added = add_chart(charts, &sketch, (Chart){study.comparisons[i], true, .name = name},
+            added = add_chart(charts, &sketch, (Chart){study.comparisons[i], true, .name = stem},
                               error);
         }
     }

@@ -13,7 +13,7 @@ void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 void profile_add(Profile *profile, const Event *event);
-/* docs/traces.md lists the fields. */
+/* Counts, histograms by bin, and under "caps" the curve of cap_curve.h. */
 json_t *profile_to_json(const Profile *profile);
 
 /* The entry for `index` in an array that grows to fit, zeroed when new. */
