@@ -25,17 +25,23 @@ count_hits.start(int(sys.argv.pop(1)))
 gc.callbacks.append(count_hits.on_collection)
 gc.collect()
 del sys.argv[0]
-names = {"__name__": "__main__"}
-exec(open(sys.argv[0]).read(), names)
-names["re"].purge()
-names.clear()
-gc.collect()
-print(count_hits.hit_rate())
+exec(open(sys.argv[0]).read(), {"__name__": "__main__"})
+count_hits.stop()
 """
 
 
+def real_hit_rate(folder: str, cap: int, name: str) -> float:
+    """An empty program's deaths are those of the tuples that were born before counting began."""
+    def count(*program: str) -> list[int]:
+        printed = output(sys.executable, "-c", COUNT_HITS, folder, str(cap), *program)
+        return [int(word) for word in printed.split()]
+
+    hits, deaths = count(WORK, name)
+    return hits / (deaths - count("/dev/null")[1])
+
+
 def percent_with_interval(row: Row) -> str:
-    change, low, high = (100 * float(row[key]) - 100 for key in ("ratio", "ratio_low", "ratio_high"))
+    change, low, high = (100 * float(row["ratio" + end]) - 100 for end in ("", "_low", "_high"))
     return f"{change:+.1f}% ({low:.1f} to {high:.1f})"
 
 
@@ -51,7 +57,7 @@ def validate(name: str, folder: str) -> tuple[str, str]:
     replayed, _ = summary("run", f"--sweep=maxfreelist={caps}", f"--workload=replay,trace={trace}")
     rates = []
     for cap, row in zip(CAPS, replayed[2::-1]):
-        real = float(output(sys.executable, "-c", COUNT_HITS, folder, str(cap), WORK, name))
+        real = real_hit_rate(folder, cap, name)
         rates.append(f"{100 * float(row['tuple_hit_rate']):.1f} / {100 * real:.1f}")
 
     (on, off), _ = summary("verify", "--sweep=maxfreelist=2000,0", f"--time={VERIFY_SECONDS}",
@@ -69,7 +75,8 @@ def main() -> None:
         recording, prediction = zip(*(validate(name, folder) for name in PROGRAMS))
     print("| Program | Events | Recording cost | Bytes an event | "
           + " | ".join(f"Cap {cap}" for cap in CAPS) + " |", *recording, sep="\n")
-    print("\n| Program | Predicted | Measured | Collections at 2000 | At 0 |", *prediction, sep="\n")
+    print("\n| Program | Predicted | Measured | Collections at 2000 | At 0 |")
+    print(*prediction, sep="\n")
 
 
 if __name__ == "__main__":

@@ -11,11 +11,18 @@
 enum { RUNNERS_UP = 3 };
 
 static const double DEFAULT_TUNING_SECONDS = 60;
-static const double SEARCH_SHARE = 0.7;
+static const double SEARCH_SHARE = 0.85;
 static const double LONGEST_FINAL_SECONDS = 0.5;
 
 /* The final's rows. The start runs twice, to stand second if nothing proves better. */
 enum { START, CHALLENGER, START_AGAIN };
+
+/* What the other keys are worth depends most on the allocator. The sort is stable. */
+static int allocator_first(const void *left, const void *right)
+{
+    return g_str_equal((*(Phrase *const *)right)->head, "alloc") -
+           g_str_equal((*(Phrase *const *)left)->head, "alloc");
+}
 
 /* The default keys that the start takes, or the user's, each of whose values must be valid. */
 static GPtrArray *space_for(const Variant *start, char **sweeps, GError **error)
@@ -36,6 +43,7 @@ static GPtrArray *space_for(const Variant *start, char **sweeps, GError **error)
         if (!sweeps && !variant_takes(start, sweep->head))
             g_ptr_array_remove_index(space, i);
     }
+    g_ptr_array_sort(space, allocator_first);
     return g_steal_pointer(&space);
 }
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { FEWEST_LAYOUTS = 10, MOST_LAYOUTS = 100, LAYOUTS_PER_SECOND = 100 };
+enum { FEWEST_LAYOUTS = 6, MOST_LAYOUTS = 100, LAYOUTS_PER_SECOND = 100 };
 
 Entrant *entrant_new(const Variant *variant, const char *workload_source)
 {
@@ -50,47 +50,54 @@ Process *run_check(const Variant *variant, const char *inspector, const char *li
     return process_start(command, environment, limits, FIXED_ADDRESSES);
 }
 
+/* Takes `reason` over. Several threads may be building for one entrant; the first reason stands. */
+static bool fail_entrant(Entrant *entrant, char *reason)
+{
+    bool is_first = g_atomic_pointer_compare_and_exchange(&entrant->failure, NULL, reason);
+    if (!is_first)
+        g_free(reason);
+    return is_first;
+}
+
+static void fail_build(Entrant *entrant, const GError *error)
+{
+    if (fail_entrant(entrant, g_strdup("did not build")))
+        note("%s did not build: %s", entrant->variant->text, error->message);
+}
+
 static void check_quickly(Entrant *entrant, Limits limits)
 {
     const Variant *variant = entrant->variant;
     g_autoptr(Process) process =
         run_check(variant, entrant->inspector, variant->library, false, limits);
     if (process->failure) {
-        entrant->failure = g_strdup(process->failure);
+        fail_entrant(entrant, g_strdup(process->failure));
         return;
     }
     entrant->allocator = g_utf8_make_valid(process->reply.ready.allocator, -1);
     if (!(variant->traits & STORES_NOTHING) && !process_ask(process, REQUEST_ADVANCE, 0))
-        entrant->failure = g_strconcat("failed the quick check: ", process->failure, NULL);
+        fail_entrant(entrant, g_strconcat("failed the quick check: ", process->failure, NULL));
 }
 
-static void fail_build(Entrant *entrant, const GError *error)
-{
-    static GMutex lock;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    if (entrant->failure)
-        return;
-    note("%s did not build: %s", entrant->variant->text, error->message);
-    entrant->failure = g_strdup("did not build");
-}
-
-static bool build(Entrant *entrant, GError **error)
-{
-    entrant->recipe = recipe_new(entrant->variant, WORKER_TIMED, entrant->workload_source, error);
-    if (!entrant->recipe || !(entrant->first_layout = recipe_link(entrant->recipe, 0, error)))
-        return false;
-    g_autoptr(Recipe) inspector =
-        recipe_new(entrant->variant, WORKER_INSPECTOR, entrant->workload_source, error);
-    return inspector && (entrant->inspector = recipe_link(inspector, NO_LAYOUT, error));
-}
+typedef struct {
+    Entrant *entrant;
+    WorkerKind kind;
+} Build;
 
 static void build_and_check(void *item, void *limits)
 {
-    Entrant *entrant = item;
+    const Build *build = item;
+    Entrant *entrant = build->entrant;
     g_autoptr(GError) error = NULL;
-    if (build(entrant, &error))
+    g_autoptr(Recipe) recipe =
+        recipe_new(entrant->variant, build->kind, entrant->workload_source, &error);
+    if (recipe && build->kind == WORKER_TIMED) {
+        entrant->first_layout = recipe_link(recipe, 0, &error);
+        entrant->recipe = g_steal_pointer(&recipe);
+    } else if (recipe && (entrant->inspector = recipe_link(recipe, NO_LAYOUT, &error))) {
         check_quickly(entrant, *(Limits *)limits);
-    else
+    }
+    if (error)
         fail_build(entrant, error);
     progress_step(1, entrant->variant->text);
 }
@@ -140,11 +147,16 @@ static void deal_layouts(GPtrArray *lineup, int layouts, GPtrArray *links)
 
 void lineups_prepare(GPtrArray *lineups, int layouts, Limits limits, bool show_progress)
 {
-    g_autoptr(GPtrArray) entrants = g_ptr_array_new();
-    for (guint i = 0; i < lineups->len; i++)
-        g_ptr_array_extend(entrants, lineups->pdata[i], NULL, NULL);
-    progress_begin(show_progress ? "Building" : NULL, entrants->len);
-    run_in_parallel(entrants, build_and_check, &limits);
+    g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < lineups->len; i++) {
+        const GPtrArray *lineup = lineups->pdata[i];
+        for (guint job = 0; job < 2 * lineup->len; job++) {
+            Build build = {lineup->pdata[job / 2], job % 2 ? WORKER_INSPECTOR : WORKER_TIMED};
+            g_ptr_array_add(builds, g_memdup2(&build, sizeof build));
+        }
+    }
+    progress_begin(show_progress ? "Building" : NULL, builds->len);
+    run_in_parallel(builds, build_and_check, &limits);
 
     g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < lineups->len; i++)

@@ -6,7 +6,7 @@
 
 /* What a changed key must gain to be worth having. It also makes undoing one attractive. */
 static const double COST_OF_A_CHANGE = 0.01;
-static const double SHORTEST_RACE = 0.015;
+static const double SHORTEST_RACE = 0.01;
 static const double LONGEST_RACE = 0.1;
 static const double PAGE_BYTES = 4096;
 
@@ -295,12 +295,12 @@ GPtrArray *search_settings(const SearchRequest *request, guint others, GError **
     for (guint task = 0; task < start_run->len && !failure; task++)
         failure = row_at(start_run->pdata[task], 0)->failure;
 
-    /* Races get about half of the time, over two rounds of the keys; builds take the rest. */
+    /* Races get a third of the time or so, over three rounds of the keys; builds take the rest. */
     guint rows = 1;
     for (guint i = 0; i < request->space->len; i++)
         rows += ((const Phrase *)request->space->pdata[i])->settings->len + 1;
     search.race_seconds =
-        CLAMP((request->deadline - seconds_now()) / 4 / rows / request->tasks->len, SHORTEST_RACE,
+        CLAMP((request->deadline - seconds_now()) / 8 / rows / request->tasks->len, SHORTEST_RACE,
               LONGEST_RACE);
     if (!failure)
         descend(&search);

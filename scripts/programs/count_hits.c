@@ -18,6 +18,8 @@ static long deaths;
 
 static void look(void)
 {
+    if (!counters)
+        return;
     int depth = 0;
     for (int i = 0; i < LENGTHS; i++)
         depth += counters[i];
@@ -38,7 +40,8 @@ static PyObject *on_collection(PyObject *module, PyObject *const *arguments, Py_
 {
     (void)module, (void)count;
     int stopping = PyUnicode_CompareWithASCIIString(arguments[0], "stop") == 0;
-    if (stopping && PyLong_AsLong(PyDict_GetItemString(arguments[1], "generation")) == 2)
+    if (counters && stopping &&
+        PyLong_AsLong(PyDict_GetItemString(arguments[1], "generation")) == 2)
         for (int i = 0; i < LENGTHS; i++)
             counters[i] += offset;
     look();
@@ -56,11 +59,18 @@ static PyObject *start(PyObject *module, PyObject *cap)
     Py_RETURN_NONE;
 }
 
-/* Once nearly all have died, deaths stand for births. */
-static PyObject *hit_rate(PyObject *module, PyObject *unused)
+/* Deaths stand for births, so they are counted on through the interpreter's shutdown. */
+static PyObject *stop(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
-    return PyFloat_FromDouble((double)hits / (double)deaths);
+    look();
+    counters = NULL;
+    Py_RETURN_NONE;
+}
+
+__attribute__((destructor)) static void print_counts(void)
+{
+    printf("%ld %ld\n", hits, deaths);
 }
 
 PyMODINIT_FUNC PyInit_count_hits(void);
@@ -69,7 +79,7 @@ PyMODINIT_FUNC PyInit_count_hits(void)
     static PyMethodDef methods[] = {
         {"start", start, METH_O, NULL},
         {"on_collection", (PyCFunction)(void (*)(void))on_collection, METH_FASTCALL, NULL},
-        {"hit_rate", hit_rate, METH_NOARGS, NULL},
+        {"stop", stop, METH_NOARGS, NULL},
         {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "count_hits", .m_size = -1,
                                      .m_methods = methods};
