@@ -44,8 +44,9 @@ def main() -> None:
     study = (ROOT / "bench" / "studies" / "long" / "tuned.study").read_text()
     workloads = [f"--workload={name}" for name in re.findall(r"^workload = (.*)", study, re.M)]
     with tempfile.TemporaryDirectory() as folder:
-        cores = [write_core(Path(folder, f"{number}.c"), changes)
-                 for number, changes in enumerate([{}, *WITHOUT.values()])]
+        cores = [write_core(Path(folder, "whole.c"), {})]
+        cores += [write_core(Path(folder, f"{number}.c"), changes)
+                  for number, changes in enumerate(WITHOUT.values())]
         rows, _ = summary("run", *cores, *workloads)
     print("| Without | Mean | Most |")
     for number, technique in enumerate(WITHOUT, 1):

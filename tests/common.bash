@@ -16,7 +16,7 @@ quick() {
 
 # column NAME [FOLDER]: that column of summary.csv, with | between the rows.
 column() {
-    $PYTHON -c 'import csv, sys
+    "$PYTHON" -c 'import csv, sys
 print(*(row[sys.argv[1]] for row in csv.DictReader(open(sys.argv[2], encoding="utf-8"))), sep="|")' \
         "$1" "${2:-out}/summary.csv"
 }
@@ -24,7 +24,7 @@ print(*(row[sys.argv[1]] for row in csv.DictReader(open(sys.argv[2], encoding="u
 # holds EXPRESSION [FOLDER]: asserts some Python about `results` (the JSON), `first` (its first
 # comparison) and `rows` (the CSV). The JSON must be strict.
 holds() {
-    $PYTHON -c 'import csv, json, sys
+    "$PYTHON" -c 'import csv, json, sys
 results = json.load(open(sys.argv[2] + "/results.json", encoding="utf-8"), parse_constant=sys.exit)
 first = results["churnbench"]["comparisons"][0]
 rows = list(csv.DictReader(open(sys.argv[2] + "/summary.csv", encoding="utf-8")))

@@ -18,9 +18,9 @@ capacities() {
 }
 
 @test "the real interpreter's capacities are those of its preset" {
-    $PYTHON "$ROOT/tests/capacities/record.py" >real.tsv
+    "$PYTHON" "$ROOT/tests/capacities/record.py" >real.tsv
     churnbench explain cpython real.tsv | diff - real.tsv
-    churnbench explain "py$($PYTHON -c 'import sys; print("%d.%d" % sys.version_info[:2])')" <real.tsv | diff - real.tsv
+    churnbench explain "py$("$PYTHON" -c 'import sys; print("%d.%d" % sys.version_info[:2])')" real.tsv | diff - real.tsv
 }
 
 @test "each named growth rule gives the capacities recorded from its runtime" {

@@ -51,7 +51,8 @@ plan_of() {
     [ "$(column label "$odd/out")" = "'=$odd|$odd.c,alloc=$odd.so" ]
     run -1 grep -F '<i>' "$odd/out/report.html"
     grep -qF '&lt;i&gt;_é漢' "$odd/out/report.html"
-    $PYTHON -c 'import sys, xml.etree.ElementTree as xml
+    # shellcheck disable=SC2016
+    "$PYTHON" -c 'import sys, xml.etree.ElementTree as xml
 for path in sys.argv[1:]:
     assert "`touch ran`$(touch ran)<i>_é漢" in "".join(xml.parse(path).getroot().itertext()), path' "$odd"/out/charts/*.svg
 }

@@ -76,7 +76,7 @@ resumes_without_measuring_again() {
 }
 
 @test "two runs at once share a cold cache, and take turns on a core" {
-    core=$($PYTHON -c 'import os; print(min(os.sched_getaffinity(0)))')
+    core=$("$PYTHON" -c 'import os; print(min(os.sched_getaffinity(0)))')
     pids=()
     for name in one two; do
         XDG_CACHE_HOME=$PWD/cache taskset -c "$core" churnbench run floor --workload tuple-churn --time 2 --out $name 2>$name.log 3>&- &

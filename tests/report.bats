@@ -9,7 +9,7 @@ setup_file() {
 # known RATIO...: ./out, as a run of two variants in which the second takes these ratios.
 known() {
     cp -r "$BATS_FILE_TMPDIR/two" out
-    $PYTHON -c 'import json, sys
+    "$PYTHON" -c 'import json, sys
 results = json.load(open("out/results.json"))
 for comparison, ratio in zip(results["churnbench"]["comparisons"], sys.argv[1:]):
     comparison["ops"] = [1000] * 12
@@ -24,6 +24,19 @@ json.dump(results, open("out/results.json", "w"))' "$@"
     says "costs 31% (30 to 32) on tuple-churn" "is within 1% on nested" "Turning the free list off"
     grep -q "costs 31% (30 to 32) on tuple-churn" out/report.html
     [ "$(column verdict)" = "baseline|slower|baseline|same" ]
+}
+
+@test "a plateau of caps starts where the gains end, and not at a noisy row" {
+    quick --sweep maxfreelist=0,1,16,100,2000 --workload tuple-churn
+    "$PYTHON" -c 'import json
+results = json.load(open("out/results.json"))
+comparison = results["churnbench"]["comparisons"][0]
+comparison["ops"] = [1000] * 12
+for row, times in zip(comparison["rows"], ([20, 20], [6, 20], [12, 12], [10, 10], [10, 10])):
+    row["ns_per_op"] = row["cpu_ns_per_op"] = times * 6
+json.dump(results, open("out/results.json", "w"))'
+    run -0 churnbench report out
+    says "Caps above 100 gain nothing measurable on tuple-churn."
 }
 
 @test "noise is admitted, with the time that would settle it" {

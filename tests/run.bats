@@ -108,7 +108,7 @@ stalling_malloc() {
 
 @test "compare.py reads the results and runs its U test" {
     quick py3.11,name=on py3.11,freelist=off,name=off --workload tuple-churn
-    run -0 $PYTHON /usr/share/benchmark/compare.py --no-color filters out/results.json /on /off
+    run -0 "$PYTHON" /usr/share/benchmark/compare.py --no-color filters out/results.json /on /off
     says "U Test"
 }
 

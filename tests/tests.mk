@@ -41,4 +41,4 @@ lint: $(LINTED) ## check format, warnings and types
 	@clang-format --dry-run --Werror $(C_SOURCES) $(CXX_SOURCES) $(HEADERS)
 	shellcheck .ci/run scripts/*.sh scripts/*.bash tests/*.bats tests/*.bash tests/*/*.sh
 	/usr/bin/python3 -m flake8 --max-line-length 100 bench scripts tests
-	/usr/bin/python3 -m mypy --strict --cache-dir build/mypy $(PYTHON_SOURCES)
+	MYPYPATH=scripts /usr/bin/python3 -m mypy --strict --explicit-package-bases --cache-dir build/mypy $(PYTHON_SOURCES)

@@ -1,7 +1,7 @@
 load common
 
 # RECORDED_PYTHONS may name more interpreters to hold to the known counts.
-read -ra PYTHONS <<<"$PYTHON ${RECORDED_PYTHONS:-}"
+read -ra interpreters <<<"$PYTHON ${RECORDED_PYTHONS:-}"
 KNOWN=$ROOT/tests/programs/known_counts.py
 
 # counted WHAT PYTHON ARGUMENT...: records it, and prints how many tuples or lists it made.
@@ -14,14 +14,14 @@ replay() {
 }
 
 @test "a program's tuples and lists are counted exactly" {
-    for python in "${PYTHONS[@]}"; do
-        [ $(($(counted tuples "$python" "$KNOWN" 1) - $(counted tuples "$python" "$KNOWN" 0))) = 100000 ]
-        [ $(($(counted lists "$python" "$KNOWN" 1) - $(counted lists "$python" "$KNOWN" 0))) = 1 ]
+    for interpreter in "${interpreters[@]}"; do
+        [ $(($(counted tuples "$interpreter" "$KNOWN" 1) - $(counted tuples "$interpreter" "$KNOWN" 0))) = 100000 ]
+        [ $(($(counted lists "$interpreter" "$KNOWN" 1) - $(counted lists "$interpreter" "$KNOWN" 0))) = 1 ]
     done
 }
 
 @test "a replay gives the program's hit rates under each cap, and the same contents on each core" {
-    run -0 churnbench record -o app.trace -- $PYTHON "$KNOWN" 1
+    run -0 churnbench record -o app.trace -- "$PYTHON" "$KNOWN" 1
     says "the longest of 10000 items"
     run -0 replay py3.11 py3.11,maxfreelist=5000 py3.11,growth=exact tuned cpython vector
     says "of program"
@@ -36,7 +36,7 @@ replay() {
 }
 
 @test "full collections empty the free lists in a replay" {
-    churnbench record -o app.trace -- $PYTHON -c 'import gc
+    churnbench record -o app.trace -- "$PYTHON" -c 'import gc
 for turn in range(50):
     held = [(i, i, i) for i in range(1000)]
     del held
@@ -56,15 +56,15 @@ import os, sys
 print(sys.argv, sys.path, __name__, sys.flags, input(), sorted(set(os.environ) - {"_"}), os.listdir("/proc/self/fd"))
 sys.exit(7)
 END
-    run -7 $PYTHON -u app.py -o 'a b' --help <<<typed
+    run -7 "$PYTHON" -u app.py -o 'a b' --help <<<typed
     expected=$output
-    run -7 --separate-stderr churnbench record -o app.trace -- $PYTHON -u app.py -o 'a b' --help <<<typed
+    run -7 --separate-stderr churnbench record -o app.trace -- "$PYTHON" -u app.py -o 'a b' --help <<<typed
     [ "$output" = "$expected" ]
     replay py3.11
 }
 
 @test "-m, a virtual environment and the user's own sitecustomize all work" {
-    $PYTHON -m venv --without-pip venv
+    "$PYTHON" -m venv --without-pip venv
     mkdir site
     echo 'print("customized")' >site/sitecustomize.py
     echo 'import os, sys; print(sys.prefix, os.environ["PYTHONPATH"])' >site/app.py
@@ -74,7 +74,7 @@ END
 
 @test "an exception, os._exit and a signal each leave a good trace" {
     for ending in '1:1 / 0' '5:os._exit(5)' '143:os.kill(os.getpid(), 15)'; do
-        run "-${ending%%:*}" churnbench record -o app.trace -- $PYTHON -c "import os; held = [(i,) for i in range(9000)]; ${ending#*:}"
+        run "-${ending%%:*}" churnbench record -o app.trace -- "$PYTHON" -c "import os; held = [(i,) for i in range(9000)]; ${ending#*:}"
         rm -rf out
         replay py3.11
         holds '9000 <= first["profile"]["tuples"] < 10000'
@@ -96,13 +96,13 @@ if os.fork() == 0:
 assert os.wait()[1] == 0
 subprocess.run([sys.executable, "-c", "[(i,) for i in range(500000)]"], check=True)
 END
-    count=$(counted tuples $PYTHON app.py 100000)
+    count=$(counted tuples "$PYTHON" app.py 100000)
     ((count > 400000 && count < 450000))
     replay py3.11
 }
 
 @test "deep nests, cycles, subclasses and resized tuples are survived" {
-    run -0 churnbench record -o app.trace -- $PYTHON -c 'import gc
+    run -0 churnbench record -o app.trace -- "$PYTHON" -c 'import gc
 nest = ()
 for i in range(500000):
     nest = ([nest],)
@@ -120,11 +120,11 @@ for i in range(1000):
 }
 
 @test "what cannot be recorded is refused with the reason, and is not run" {
-    run -2 churnbench record -o app.trace -- $PYTHON -uI -c 'open("ran", "w")'
+    run -2 churnbench record -o app.trace -- "$PYTHON" -uI -c 'open("ran", "w")'
     says "-I stops"
     run -2 churnbench record -o app.trace -- /bin/true
     says "not a Python interpreter"
-    run -2 churnbench record -o missing/app.trace -- $PYTHON -c 'open("ran", "w")'
+    run -2 churnbench record -o missing/app.trace -- "$PYTHON" -c 'open("ran", "w")'
     says "cannot write"
     [ -z "$(ls ran app.trace* 2>/dev/null)" ]
 }
@@ -155,16 +155,16 @@ before = sys.getallocatedblocks()
 del held
 print(round((before - sys.getallocatedblocks()) / 10) * 10, file=open("freed", "a"))
 END
-    run -0 churnbench verify --sweep maxfreelist=2000,30 --time 0.001 --out out -- $PYTHON app.py
+    run -0 churnbench verify --sweep maxfreelist=2000,30 --time 0.001 --out out -- "$PYTHON" app.py
     says "run the program many times" control collections
     [ "$(column variant)" = "maxfreelist=2000|maxfreelist=30" ]
     [ "$(sort -n freed | uniq -c | xargs)" = "25 0 12 70" ]
 }
 
 @test "verify refuses a cap above the built-in one, and fails with a failing program" {
-    run -2 churnbench verify --sweep maxfreelist=2000,2001 -- $PYTHON -c pass
+    run -2 churnbench verify --sweep maxfreelist=2000,2001 -- "$PYTHON" -c pass
     says "can only be lowered"
-    run -3 churnbench verify --sweep maxfreelist=2000,0 --out out -- $PYTHON -c '1 / 0'
+    run -3 churnbench verify --sweep maxfreelist=2000,0 --out out -- "$PYTHON" -c '1 / 0'
     says ZeroDivisionError
     [ "$(column verdict)" = "failed|failed" ]
 }

@@ -8,7 +8,7 @@ setup() {
 }
 
 @test "tune recommends the one change that matters, as a variant and as constants" {
-    run -0 churnbench tune $START --workload tuple-burst,live=100 --sweep maxfreelist=16,256 --sweep growth=2 --out out
+    run -0 churnbench tune "$START" --workload tuple-burst,live=100 --sweep maxfreelist=16,256 --sweep growth=2 --out out
     says "Recommendation: py3.11," "#define POLICY_MAXFREELIST 256" "peak memory"
     holds 'rows[0]["verdict"] == "baseline" and rows[1]["verdict"] == "faster"'
     holds 'rows[1]["variant"].endswith("=2000,maxfreelist=256")'

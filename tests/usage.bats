@@ -46,7 +46,7 @@ refused() {
     for command in run report list explain build check record verify tune; do
         run -0 churnbench "$command" --help
         says Examples: "churnbench $command"
-        for option in $(grep -oE -- '--[a-z-]+' <<<"$output" | grep -v benchmark | sort -u); do
+        grep -oE -- '--[a-z-]+' <<<"$output" | grep -v benchmark | while read -r option; do
             sed 's/\\-/-/g' "$ROOT/docs/churnbench.1" | grep -qF -- "$option"
         done
     done

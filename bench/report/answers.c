@@ -9,6 +9,8 @@
 
 enum { MOST_SUBJECTS = 12, MOST_NAMED = 3 };
 
+static const double LARGE_GAIN = 0.95;
+
 /* "costs 31% (30 to 33)" or "saves 4.2% (3.9 to 4.6)" */
 static void append_change(GString *sentence, Interval interval)
 {
@@ -152,7 +154,21 @@ static void answer_for_workload(Words *answers, Subject subject)
                          joined);
 }
 
-/* The lowest cap that no higher one surely beats. Any two rows are paired, as all share rounds. */
+/* Any two rows are paired, as all share rounds. A gain that is large but unsure counts too:
+ * one noisy row must not pass for the start of a plateau. */
+static bool higher_cap_gains(const Comparison *comparison, const size_t *order, guint low)
+{
+    for (guint high = low + 1; high < comparison->rows->len; high++) {
+        PairedSamples samples = row_samples(comparison, (guint)order[high]);
+        samples.baseline = doubles(row_at(comparison, (guint)order[low])->ns_per_op);
+        Estimate estimate = paired_ratio(samples);
+        if (estimate_verdict(estimate) == VERDICT_FASTER || estimate.log_ratio < log(LARGE_GAIN))
+            return true;
+    }
+    return false;
+}
+
+/* Walks down from the highest cap for as long as nothing is lost. */
 static void answer_for_caps(Words *answers, Subject subject, const double *caps,
                             const size_t *order)
 {
@@ -161,20 +177,13 @@ static void answer_for_caps(Words *answers, Subject subject, const double *caps,
     for (guint i = 0; i < count; i++)
         if (row_at(comparison, i)->failure)
             return;
-    for (guint low = 0; low + 1 < count; low++) {
-        bool beaten = false;
-        for (guint high = low + 1; high < count; high++) {
-            PairedSamples samples = row_samples(comparison, (guint)order[high]);
-            samples.baseline = doubles(row_at(comparison, (guint)order[low])->ns_per_op);
-            beaten |= estimate_verdict(paired_ratio(samples)) == VERDICT_FASTER;
-        }
-        if (!beaten) {
-            g_autofree char *workload = workload_label(subject.study, subject.index);
-            words_add_printf(answers, "Caps above %.0f gain nothing measurable on %s.",
-                             caps[order[low]], workload);
-            return;
-        }
-    }
+    guint enough = count - 1;
+    while (enough > 0 && !higher_cap_gains(comparison, order, enough - 1))
+        enough--;
+    g_autofree char *workload = workload_label(subject.study, subject.index);
+    if (enough < count - 1)
+        words_add_printf(answers, "Caps above %.0f gain nothing measurable on %s.",
+                         caps[order[enough]], workload);
 }
 
 static void answer_for_failures(Words *answers, StudyView study)

@@ -1,7 +1,7 @@
 /* Applies single operations to one list and to stacks of tuples, and reports the effect. */
 #include "counters.h"
 #include "worker/worker.h"
-#include "workloads/workload.h"
+#include "workloads/stage.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -14,7 +14,6 @@ typedef struct Pile {
 } Pile;
 
 static Object *list;
-static Object *filler;
 static void *piles;
 
 static int by_length(const void *left, const void *right)
@@ -62,14 +61,6 @@ static CoreStatus free_tuple(int64_t len)
     return CORE_OK;
 }
 
-static Object *filled_list(int64_t len)
-{
-    Object *filled = made(list_new(len));
-    for (int64_t i = 0; i < len; i++)
-        must(list_set(filled, i, filler));
-    return filled;
-}
-
 static CoreStatus release_if_made(Result result)
 {
     if (result.status == CORE_OK)
@@ -92,8 +83,8 @@ static CoreStatus apply(Request request)
         object_release(list);
         list = filled_list(request.first);
         return CORE_OK;
-    case REQUEST_APPEND: return list_append(list, filler);
-    case REQUEST_INSERT: return list_insert(list, request.first, filler);
+    case REQUEST_APPEND: return list_append(list, item(0));
+    case REQUEST_INSERT: return list_insert(list, request.first, item(0));
     case REQUEST_POP:
         return release_if_made(
             list_pop(list, request.first + (request.first < 0 ? list_size(list) : 0)));
@@ -123,7 +114,7 @@ static ExplainReply free_list_state(Request request)
 void serve_explain(char **arguments)
 {
     Reply reply = worker_start(arguments[0]);
-    filler = made(int_new(0));
+    stage_make_items();
     list = made(list_new(0));
     for (;;) {
         worker_send(&reply, sizeof reply);

@@ -33,14 +33,6 @@ static WorkloadShape set_up(const WorkloadSettings *settings)
     return (WorkloadShape){.cycle_ops = steps, .held = places + READY_SOURCES};
 }
 
-static Object *filled_list(int64_t len)
-{
-    Object *list = made(list_new(len));
-    for (int64_t i = 0; i < len; i++)
-        must(list_set(list, i, item(i)));
-    return list;
-}
-
 static Object *resized(Object *tuple, int64_t len)
 {
     if (!tuple_resize) {

@@ -96,12 +96,17 @@ void draw_die(uint8_t *faces, const Band *bands)
     }
 }
 
-WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings,
-                           uint64_t seed)
+void stage_make_items(void)
 {
     for (int i = 0; i < ITEM_COUNT; i++)
         if (!item_pool[i])
             item_pool[i] = made(int_new(FIRST_ITEM_VALUE + i));
+}
+
+WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings,
+                           uint64_t seed)
+{
+    stage_make_items();
     staged = workload;
     random_state = scramble(seed);
     WorkloadShape shape = workload->set_up(settings);

@@ -19,6 +19,8 @@ typedef struct {
     int64_t allocated_slots; /* over all lists; 0 if the core cannot tell */
 } Census;
 
+/* Fills `item_pool`, once. Setting up a workload does this too. */
+void stage_make_items(void);
 WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings,
                            uint64_t seed);
 void stage_populate(void);

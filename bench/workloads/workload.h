@@ -92,6 +92,14 @@ static inline Object *filled_tuple(int64_t len, int64_t first_item)
     return tuple;
 }
 
+static inline Object *filled_list(int64_t len)
+{
+    Object *list = made(list_new(len));
+    for (int64_t i = 0; i < len; i++)
+        must(list_set(list, i, item(i)));
+    return list;
+}
+
 static inline void append_items(Object *list, int64_t count, int64_t first_item)
 {
     for (int64_t i = 0; i < count; i++)

@@ -21,5 +21,5 @@ set cbtics (sprintf('%.2f×', exp(-reach)) -reach, '1×' 0, sprintf('%.2f×', ex
 set palette defined (-1 '#4aa3d8', 0 '#ffffff', 1 '#ee8a3e') maxcolors 21
 set colorbox user origin screen (left + 78.0 * columns + 16) / width, bottom / height size screen 16.0 / width, (height - 66.0 - bottom) / height
 plot data using 1:2:(0.48):(0.47):(log($5)):xtic(3):ytic(4) with boxxyerror fillstyle solid border linecolor rgb '#dddddd' fillcolor palette, \
-    data using 1:($2 - 0.15):6 with labels font 'Arial:Bold,12', \
+    data using 1:($2 - 0.15):6 with labels font 'Arial Bold,12', \
     data using 1:($2 + 0.23):7 with labels font 'Arial,10'

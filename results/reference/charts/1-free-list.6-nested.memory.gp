@@ -28,7 +28,7 @@ least_width = larger(60 + 9 * strlen(heading), 60 + 6.4 * strlen(subheading))
 begin = "width = int(larger(width, least_width)); height = int(height); \
     if (exists('png')) { set terminal pngcairo size width, height noenhanced font 'Arial,12' fontscale 0.75 background 'white'; set output name.'.png' } \
     else { set terminal svg size width, height noenhanced font 'Arial,12' background 'white'; if (!exists('to_stdout')) { set output name.'.svg' } }; \
-    set label 1 heading at screen 14.0 / width, 1 - 20.0 / height font 'Arial:Bold,15'; \
+    set label 1 heading at screen 14.0 / width, 1 - 20.0 / height font 'Arial Bold,15'; \
     set label 2 subheading at screen 14.0 / width, 1 - 42.0 / height textcolor rgb '#555555'; \
     set tmargin at screen 1 - 66.0 / height"
 

@@ -26,7 +26,7 @@ least_width = larger(60 + 9 * strlen(heading), 60 + 6.4 * strlen(subheading))
 begin = "width = int(larger(width, least_width)); height = int(height); \
     if (exists('png')) { set terminal pngcairo size width, height noenhanced font 'Arial,12' fontscale 0.75 background 'white'; set output name.'.png' } \
     else { set terminal svg size width, height noenhanced font 'Arial,12' background 'white'; if (!exists('to_stdout')) { set output name.'.svg' } }; \
-    set label 1 heading at screen 14.0 / width, 1 - 20.0 / height font 'Arial:Bold,15'; \
+    set label 1 heading at screen 14.0 / width, 1 - 20.0 / height font 'Arial Bold,15'; \
     set label 2 subheading at screen 14.0 / width, 1 - 42.0 / height textcolor rgb '#555555'; \
     set tmargin at screen 1 - 66.0 / height"
 
@@ -64,5 +64,5 @@ set cbtics (sprintf('%.2f×', exp(-reach)) -reach, '1×' 0, sprintf('%.2f×', ex
 set palette defined (-1 '#4aa3d8', 0 '#ffffff', 1 '#ee8a3e') maxcolors 21
 set colorbox user origin screen (left + 78.0 * columns + 16) / width, bottom / height size screen 16.0 / width, (height - 66.0 - bottom) / height
 plot data using 1:2:(0.48):(0.47):(log($5)):xtic(3):ytic(4) with boxxyerror fillstyle solid border linecolor rgb '#dddddd' fillcolor palette, \
-    data using 1:($2 - 0.15):6 with labels font 'Arial:Bold,12', \
+    data using 1:($2 - 0.15):6 with labels font 'Arial Bold,12', \
     data using 1:($2 + 0.23):7 with labels font 'Arial,10'
