@@ -6,8 +6,8 @@
 #include "measure/entrant.h"
 #include "plan/task.h"
 
+/* Besides the memory pass, which always runs. */
 typedef enum {
-    PASS_MEMORY_ONLY = 0,
     PASS_COUNTS = 1 << 0,
     PASS_TIME = 1 << 1,
     PASS_PAUSES = 1 << 2,
