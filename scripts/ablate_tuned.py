@@ -9,17 +9,16 @@ from statistics import geometric_mean
 
 from driver import ROOT, summary
 
-PARTS = ["heap.h", "pages.h", "objects.h", "pages.c", "heap.c", "objects.c", "lists.c"]
+PARTS = ["heap.h", "pages.h", "objects.h", "pages.c", "heap.c", "objects.c", "release.c", "lists.c"]
 
 # For each technique, the patterns that take it out, and what replaces them.
 WITHOUT = {
     "A path of their own for short tuples": {
-        r"\(size_t\)size - 1 < (FEW|SHORT_TUPLE_ITEMS)": "0",
-        r"\(header & TAG_MASK\) == TAG_TUPLE": "0"},
+        r"\(size_t\)size - \d < 4": "0",
+        r"header (<= short_tuple_tag\(\d\)|< TAG_LONG_TUPLE)": "0"},
     "Items inside the list": {r"room = INLINE_ITEMS": "room = 0",
-                              r"\(size_t\)size <= INLINE_ITEMS": "size == 0"},
-    "Releasing a short list without a branch": {
-        r"Ref i = 0; i < FEW; i\+\+": "Ref i = 0; i < count; i++"},
+                              r"size <= INLINE_ITEMS": "size == 0"},
+    "Releasing a short list like a tuple": {r"header == TAG_PLAIN_LIST": "0"},
     "Moving the shorter side": {r"low < after": "0", r"if \(index\)\n": "if (1)\n"},
     "Odd numbers of lines": {
         r"coarse_bytes\[\] = \{[^}]*": "coarse_bytes[] = {256, 512, 1024, 2048, 4096, 8192",

@@ -53,7 +53,7 @@ static void add_step(Decoder *decoder, StepKind kind, uint32_t place, ptrdiff_t 
 {
     if (decoder->steps++)
         fwrite_unlocked(&decoder->last, sizeof decoder->last, 1, decoder->out);
-    decoder->last = (ReplayStep){place, kind & 15, (uint32_t)count % STEP_COUNT_LIMIT};
+    decoder->last = (ReplayStep){place, step_action(kind, count)};
 }
 
 static void set_size(Decoder *decoder, uint32_t id, StepKind kind, ptrdiff_t size)
@@ -109,8 +109,8 @@ static void follow_buffer(Decoder *decoder, const Event *event, ptrdiff_t slots)
         set_size(decoder, id, STEP_TRUNCATE, slots = 0);
     } else if (event->kind != EVENT_BUFFER_SIZED) {
         explain_resize(decoder, id, list, slots);
-    } else if (decoder->last.kind == STEP_LIST && decoder->last.place == id) {
-        decoder->last.count = (uint32_t)slots % STEP_COUNT_LIMIT;
+    } else if (step_kind(decoder->last.action) == STEP_LIST && decoder->last.place == id) {
+        decoder->last.action = step_action(STEP_LIST, slots);
         list->size = (int32_t)slots;
     } else {
         set_size(decoder, id, STEP_EXTEND, slots);
@@ -163,7 +163,7 @@ static bool decode(Decoder *decoder, const char *path, GError **error)
     fseek(decoder->out, sizeof(ReplayHeader), SEEK_SET);
     if (!trace_read(path, write_steps, decoder, error))
         return false;
-    fwrite(&decoder->last, sizeof decoder->last, 1, decoder->out);
+    fwrite((ReplayStep[2]){decoder->last}, sizeof decoder->last, 2, decoder->out);
     bool written = fflush(decoder->out) == 0 && !ferror(decoder->out);
     ReplayHeader header = {decoder->steps, MAX(1, decoder->places->len)};
     return (written && pwrite(fileno(decoder->out), &header, sizeof header, 0) == sizeof header) ||

@@ -29,6 +29,7 @@ static void advance(int64_t ops)
         int64_t end = smaller(column + ops, lists);
         for (int64_t i = column; row == 0 && i < end; i++)
             restart(&all[i]);
+#pragma GCC unroll 2
         for (int64_t i = column, shift = row; i < end; i++)
             must(list_append(all[i], item(i + shift)));
         ops -= end - column;

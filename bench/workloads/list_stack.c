@@ -21,6 +21,7 @@ static void populate(void)
 
 static void pop_items(Object *list, int64_t size, int64_t count)
 {
+#pragma GCC unroll 2
     for (int64_t last = size - 1; last >= size - count; last--)
         object_release(made(list_pop(list, last)));
 }

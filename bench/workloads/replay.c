@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 enum { READY_SOURCES = 32 };
+/* Neighbouring steps get different items, or one reference count would chain them together. */
+enum { ITEM_STRIDE = 5 };
 
 static const ReplayStep *script;
 static int64_t places;
@@ -33,15 +35,19 @@ static WorkloadShape set_up(const WorkloadSettings *settings)
     return (WorkloadShape){.cycle_ops = steps, .held = places + READY_SOURCES};
 }
 
+static Object *copied(Object *tuple, int64_t len)
+{
+    Object *copy = made(tuple_new(len));
+    for (int64_t i = smaller(tuple_size(tuple), len); i-- > 0;)
+        tuple_set(copy, i, made(tuple_get(tuple, i)));
+    object_release(tuple);
+    return copy;
+}
+
 static Object *resized(Object *tuple, int64_t len)
 {
-    if (!tuple_resize) {
-        Object *copy = filled_tuple(len, 0);
-        object_release(tuple);
-        return copy;
-    }
     int64_t old_len = tuple_size(tuple);
-    tuple = made(tuple_resize(tuple, len));
+    tuple = tuple_resize ? made(tuple_resize(tuple, len)) : copied(tuple, len);
     for (int64_t i = old_len; i < len; i++)
         tuple_set(tuple, i, item(i));
     return tuple;
@@ -66,34 +72,76 @@ static void extend(Object *list, int64_t count)
     object_release(source);
 }
 
-static void take_rare_step(ReplayStep step, Object **place)
+/* The compiler must not see that the tests make a switch: a jump table is a fifth slower. */
+static inline bool is(uint32_t action, StepKind kind, int64_t count)
 {
-    switch (step.kind) {
-    case STEP_TUPLE_RESIZE: *place = resized(*place, step.count); break;
-    case STEP_LIST: *place = filled_list(step.count); break;
-    case STEP_APPEND: append_items(*place, step.count, step.place); break;
-    case STEP_EXTEND: extend(*place, step.count); break;
-    case STEP_TRUNCATE: must(list_delete_slice(*place, step.count, PTRDIFF_MAX)); break;
-    default: core_clear_free_lists();
+    __asm__ volatile("" : "+r"(action));
+    return action == step_action(kind, count);
+}
+
+static inline void take_any_step(uint32_t action, Object **place, int64_t first_item)
+{
+    StepKind kind = step_kind(action);
+    int64_t count = step_count(action);
+    if (is(kind, STEP_APPEND, 0))
+        append_items(*place, count, first_item);
+    else if (is(kind, STEP_TUPLE, 0))
+        *place = filled_tuple(count, first_item);
+    else if (is(kind, STEP_LIST, 0))
+        *place = filled_list(count);
+    else if (is(kind, STEP_TRUNCATE, 0))
+        must(list_delete_slice(*place, count, PTRDIFF_MAX));
+    else if (kind == STEP_EXTEND)
+        extend(*place, count);
+    else if (kind == STEP_TUPLE_RESIZE)
+        *place = resized(*place, count);
+    else
+        core_clear_free_lists();
+}
+
+/* Choosing a step is the replay's own cost, and pulls every ratio towards 1. So the commonest
+ * steps have a call site each, as they do in a program, and need no loop. */
+static inline void take_step(uint32_t action, Object **place, int64_t first_item)
+{
+    if (__builtin_expect(is(action, STEP_DROP, 0), 1)) {
+        object_release(*place);
+        *place = NULL;
+    } else if (is(action, STEP_TUPLE, 2)) {
+        *place = filled_tuple(2, first_item);
+    } else if (is(action, STEP_TUPLE, 1)) {
+        *place = filled_tuple(1, first_item);
+    } else if (is(action, STEP_LIST, 0)) {
+        *place = filled_list(0);
+    } else if (is(action, STEP_APPEND, 1)) {
+        append_items(*place, 1, first_item);
+    } else if (is(action, STEP_TUPLE, 3)) {
+        *place = filled_tuple(3, first_item);
+    } else if (is(action, STEP_LIST, 1)) {
+        *place = filled_list(1);
+    } else {
+        take_any_step(action, place, first_item);
+    }
+}
+
+/* Each action is fetched a step early, so that a wrong guess at it is found out sooner. */
+__attribute__((noinline)) static void take_steps(const ReplayStep *step, const ReplayStep *end,
+                                                 int64_t first_item)
+{
+    for (uint32_t next = step->action; step < end; step++, first_item += ITEM_STRIDE) {
+        uint32_t action = next;
+        next = step[1].action;
+        take_step(action, &held[step->place], first_item);
     }
 }
 
 static void advance(int64_t ops)
 {
-    int64_t at = position;
-    for (; ops > 0; ops--, at = next_in_ring(at, steps)) {
-        ReplayStep step = script[at];
-        Object **place = &held[step.place];
-        if (step.kind == STEP_DROP) {
-            object_release(*place);
-            *place = NULL;
-        } else if (step.kind == STEP_TUPLE) {
-            *place = filled_tuple(step.count, 0);
-        } else {
-            take_rare_step(step, place);
-        }
+    while (ops > 0) {
+        int64_t end = smaller(position + ops, steps);
+        take_steps(script + position, script + end, ITEM_STRIDE * position);
+        ops -= end - position;
+        position = end % steps;
     }
-    position = at;
 }
 
 const Workload replay = {set_up, populate, advance};

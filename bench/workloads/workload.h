@@ -100,8 +100,11 @@ static inline Object *filled_list(int64_t len)
     return list;
 }
 
+/* A loop around one call is so short that its own branch takes a fifth of the time, or a third,
+ * as the processor happens to fall into step. Such loops are unrolled. */
 static inline void append_items(Object *list, int64_t count, int64_t first_item)
 {
+#pragma GCC unroll 2
     for (int64_t i = 0; i < count; i++)
         must(list_append(list, item(first_item + i)));
 }

@@ -85,7 +85,7 @@ static inline void *heap_take(Contents contents, size_t class)
     return block;
 }
 
-static inline void heap_free(void *pointer)
+static ALWAYS_INLINE void heap_free(void *pointer)
 {
     Slab *slab = slab_of(pointer);
     Block *block = pointer;

@@ -10,6 +10,8 @@ enum { FIRST_BUFFER_CLASS = FIRST_BUFFER_SLOTS * sizeof(Ref) / GRAIN_BYTES };
 /* With room to spare for a buffer's rounding up. */
 static const size_t MOST_ITEMS = UINT32_MAX - PAGE_BYTES;
 
+static const Ref empty_slots[EMPTY_REFS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+
 static List *as_list(const Object *list)
 {
     return (List *)list;
@@ -34,6 +36,14 @@ static inline void use_inline_items(List *list)
     list->items = list->inline_items;
     list->room = INLINE_ITEMS;
     list->front = 0;
+}
+
+_Static_assert((TAG_PLAIN_LIST | TAG_LIST) == TAG_LIST, "one OR changes the tag");
+
+/* For a list that outgrows its inline slots, or leaves one of them stale. */
+static inline void end_plainness(List *list)
+{
+    list->head.header |= TAG_LIST;
 }
 
 static bool set_capacity(List *list, size_t slots)
@@ -62,6 +72,7 @@ OUT_OF_LINE static bool grow(List *list, size_t needed)
 {
     if (needed > MOST_ITEMS)
         return false;
+    end_plainness(list);
     if (needed + list->size / 8 <= (size_t)list->front + list->room) {
         move_slots(list_buffer(list), list->items, list->size);
         shift_start(list, -(ptrdiff_t)list->front);
@@ -94,12 +105,13 @@ OUT_OF_LINE static Result shrink(List *list, Result result)
     return result;
 }
 
-static inline Object *list_start(List *list)
+static inline Result plain_list(List *list, ptrdiff_t size)
 {
-    list->head.header = TAG_LIST;
-    list->size = 0;
+    list->head.header = TAG_PLAIN_LIST;
+    memcpy(list->inline_items, empty_slots, sizeof list->inline_items);
+    list->size = (uint32_t)size;
     use_inline_items(list);
-    return &list->head;
+    return success(&list->head);
 }
 
 OUT_OF_LINE static Result list_new_slowly(ptrdiff_t size)
@@ -109,7 +121,9 @@ OUT_OF_LINE static Result list_new_slowly(ptrdiff_t size)
     List *list = heap_allocate(OBJECTS, sizeof(List));
     if (!list)
         return failure(CORE_NO_MEMORY);
-    list_start(list);
+    if (size <= INLINE_ITEMS)
+        return plain_list(list, size);
+    plain_list(list, 0);
     if (!make_room(list, (size_t)size)) {
         heap_free(list);
         return failure(CORE_NO_MEMORY);
@@ -121,14 +135,8 @@ OUT_OF_LINE static Result list_new_slowly(ptrdiff_t size)
 
 Result list_new(ptrdiff_t size)
 {
-    List *list = (size_t)size <= INLINE_ITEMS ? heap_take(OBJECTS, LIST_CLASS) : NULL;
-    if (UNLIKELY(!list))
-        return list_new_slowly(size);
-    list_start(list);
-    list->size = (uint32_t)size;
-    if (size)
-        memset(list->inline_items, 0, sizeof list->inline_items);
-    return success(&list->head);
+    List *list = LIKELY((size_t)size <= INLINE_ITEMS) ? heap_take(OBJECTS, LIST_CLASS) : NULL;
+    return LIKELY(list) ? plain_list(list, size) : list_new_slowly(size);
 }
 
 ptrdiff_t list_size(const Object *list)
@@ -153,7 +161,7 @@ CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
         return CORE_BAD_INDEX;
     Ref old = as_list(list)->items[index];
     as_list(list)->items[index] = share(item);
-    if (old)
+    if (UNLIKELY(old >= EMPTY_REFS))
         object_release(object_at(tuned_heap.base, old));
     return CORE_OK;
 }
@@ -172,6 +180,7 @@ static inline bool leave_inline_items(List *list)
 OUT_OF_LINE static CoreStatus grow_and_append(Object *object, Object *item)
 {
     List *list = as_list(object);
+    end_plainness(list);
     return leave_inline_items(list) || grow(list, (size_t)list->size + 1)
                ? list_append(object, item)
                : CORE_NO_MEMORY;
@@ -229,6 +238,7 @@ Result list_pop(Object *object, ptrdiff_t index)
     List *list = as_list(object);
     if (UNLIKELY(!in_range(index, list->size)))
         return failure(CORE_BAD_INDEX);
+    end_plainness(list);
     Result item = success(object_at(tuned_heap.base, list->items[index]));
     if (UNLIKELY(index + 1 != list->size)) {
         if (index)
@@ -262,6 +272,7 @@ CoreStatus list_delete_slice(Object *object, ptrdiff_t low, ptrdiff_t high)
     if (count == 0)
         return CORE_OK;
     release_slots(list->items + low, count);
+    end_plainness(list);
     return close_gap(list, (size_t)low, count, success(object)).status;
 }
 
@@ -276,6 +287,7 @@ CoreStatus list_remove(Object *list, Object *item)
 void list_clear(Object *object)
 {
     List *list = as_list(object);
+    end_plainness(list);
     release_slots(list->items, list->size);
     if (list_buffer(list) != list->inline_items)
         heap_free(list_buffer(list));

@@ -48,22 +48,35 @@ static GArray *read_steps(const DecodedTrace *decoded, ReplayHeader *header)
     g_array_set_size(steps, (guint)header->steps);
     size_t bytes = steps->len * sizeof(ReplayStep);
     assert_int_equal(pread(fileno(decoded->steps), steps->data, bytes, sizeof *header), bytes);
+    ReplayStep spare; /* the replay reads one step ahead */
+    assert_int_equal(
+        pread(fileno(decoded->steps), &spare, sizeof spare, (off_t)(sizeof *header + bytes)),
+        sizeof spare);
     return steps;
 }
 
 TEST(capacities_decode_into_the_appends_behind_them)
 {
     write_sample();
-    const ReplayStep expected[] = {
-        {0, STEP_LIST, 0},    {0, STEP_APPEND, 1}, {1, STEP_TUPLE, 3},          {0, STEP_APPEND, 4},
-        {1, STEP_DROP, 0},    {0, STEP_APPEND, 4}, {1, STEP_TUPLE, 3},          {1, STEP_DROP, 0},
-        {0, STEP_COLLECT, 0}, {1, STEP_TUPLE, 3},  {1, STEP_TUPLE_RESIZE, 300}, {0, STEP_APPEND, 1},
-        {0, STEP_DROP, 0},    {1, STEP_DROP, 0},   {0, STEP_COLLECT, 0}};
+    const struct {
+        uint32_t place;
+        StepKind kind;
+        int64_t count;
+    } expected[] = {{0, STEP_LIST, 0},   {0, STEP_APPEND, 1},         {1, STEP_TUPLE, 3},
+                    {0, STEP_APPEND, 4}, {1, STEP_DROP, 0},           {0, STEP_APPEND, 4},
+                    {1, STEP_TUPLE, 3},  {1, STEP_DROP, 0},           {0, STEP_COLLECT, 0},
+                    {1, STEP_TUPLE, 3},  {1, STEP_TUPLE_RESIZE, 300}, {0, STEP_APPEND, 1},
+                    {0, STEP_DROP, 0},   {1, STEP_DROP, 0},           {0, STEP_COLLECT, 0}};
     g_autoptr(DecodedTrace) decoded = trace_decode(path, NULL);
     ReplayHeader header;
     g_autoptr(GArray) steps = read_steps(decoded, &header);
     assert_int_equal(steps->len, G_N_ELEMENTS(expected));
-    assert_memory_equal(steps->data, expected, sizeof expected);
+    for (guint i = 0; i < steps->len; i++) {
+        ReplayStep step = g_array_index(steps, ReplayStep, i);
+        assert_int_equal(step.place, expected[i].place);
+        assert_int_equal(step_kind(step.action), expected[i].kind);
+        assert_int_equal(step_count(step.action), expected[i].count);
+    }
 }
 
 TEST(each_miss_is_put_down_to_its_cause)
@@ -112,17 +125,18 @@ static void assert_replayable(const DecodedTrace *decoded)
     for (guint i = 0; i < steps->len; i++) {
         ReplayStep step = g_array_index(steps, ReplayStep, i);
         assert_true(step.place < header.places);
+        StepKind kind = step_kind(step.action);
         Occupant *place = &places[step.place];
-        if (step.kind == STEP_TUPLE || step.kind == STEP_LIST) {
+        if (kind == STEP_TUPLE || kind == STEP_LIST) {
             assert_int_equal(*place, UNUSED_ID);
-            *place = step.kind == STEP_TUPLE ? LIVE_TUPLE : LIVE_LIST;
-        } else if (step.kind == STEP_DROP) {
+            *place = kind == STEP_TUPLE ? LIVE_TUPLE : LIVE_LIST;
+        } else if (kind == STEP_DROP) {
             assert_int_not_equal(*place, UNUSED_ID);
             *place = UNUSED_ID;
-        } else if (step.kind != STEP_COLLECT) {
-            assert_int_equal(*place, step.kind == STEP_TUPLE_RESIZE ? LIVE_TUPLE : LIVE_LIST);
+        } else if (kind != STEP_COLLECT) {
+            assert_int_equal(*place, kind == STEP_TUPLE_RESIZE ? LIVE_TUPLE : LIVE_LIST);
         }
-        assert_true(step.kind > STEP_TUPLE_RESIZE || step.count > 0);
+        assert_true(kind > STEP_TUPLE_RESIZE || step_count(step.action) > 0);
     }
     for (int64_t i = 0; i < header.places; i++)
         assert_int_equal(places[i], UNUSED_ID);
