@@ -10,6 +10,10 @@ static const double PIECE_NS = 20e3;
  * that to a few percent. */
 static const double SLICE_NS_PER_BYTE = 3;
 static const double LONGEST_SLICE_NS = 30e6;
+/* Sides this large push each other out of the last cache too, and take several passes to settle
+ * back in. So each turn opens with about as much again off the clock, if the time allows. */
+static const double LARGE_WORKING_SET_BYTES = 4 << 20;
+static const double LONGEST_LEAD_IN_SHARE = 1.0 / 12;
 
 guint sides_standing(const Match *match)
 {
@@ -53,6 +57,15 @@ void turns_end(Match *match)
     }
 }
 
+/* Whole cycles, so that the timed slices still add up to whole cycles too. */
+static int64_t lead_in_ops(const Match *match, double slice_ns, double side_ns_per_op)
+{
+    if (match->working_set_bytes < LARGE_WORKING_SET_BYTES || side_ns_per_op <= 0)
+        return 0;
+    double lead_in_ns = fmin(slice_ns, 1e9 * LONGEST_LEAD_IN_SHARE * match->trial->seconds);
+    return match->cycle_ops * llround(lead_in_ns / side_ns_per_op / (double)match->cycle_ops);
+}
+
 int turns_take(Match *match, int64_t warm_up_ops, int64_t ops, double side_ns_per_op)
 {
     double side_ns = (double)ops * side_ns_per_op;
@@ -60,14 +73,16 @@ int turns_take(Match *match, int64_t warm_up_ops, int64_t ops, double side_ns_pe
         CLAMP(SLICE_NS_PER_BYTE * match->working_set_bytes, SLICE_NS, LONGEST_SLICE_NS);
     int64_t turns = CLAMP(2 * llround(side_ns / slice_ns / 2), 1, ops);
     int pieces = (int)CLAMP(side_ns / (double)turns / PIECE_NS, 2, MOST_PIECES);
+    int64_t lead_in = lead_in_ops(match, slice_ns, side_ns_per_op);
     g_autofree guint *order = g_memdup2(match->start_order, match->count * sizeof(guint));
     for (int64_t turn = 0; turn < turns; turn++) {
         if (turn > 0)
             next_turn_order(order, match->count, turn);
+        int64_t untimed_ops = lead_in + (turn == 0 ? warm_up_ops : 0);
         for (guint i = 0; i < match->count; i++) {
             Side *side = &match->sides[order[i]];
-            if (side->process && turn == 0)
-                process_ask(side->process, REQUEST_ADVANCE, warm_up_ops);
+            if (side->process && untimed_ops)
+                process_ask(side->process, REQUEST_ADVANCE, untimed_ops);
             if (side->process &&
                 process_send(side->process,
                              (Request){REQUEST_SLICE, ops / turns + (turn < ops % turns), pieces}))
