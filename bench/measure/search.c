@@ -4,8 +4,11 @@
 
 #include <math.h>
 
+enum { MOST_HEATS = 3 };
+
 /* What a changed key must gain to be worth having. It also makes undoing one attractive. */
 static const double COST_OF_A_CHANGE = 0.01;
+static const double DOUBT_ERRORS = 2;
 static const double SHORTEST_RACE = 0.01;
 static const double LONGEST_RACE = 0.1;
 static const double PAGE_BYTES = 4096;
@@ -190,44 +193,94 @@ static void crown(Search *search, guint leader)
         measure_variants(search->request->session, alone, search->request->tasks, 0, PASS_COUNTS);
 }
 
-/* Less is better, and the leader scores 0. A gain counts less its standard error, so that noise
- * seldom moves the lead. Until something fits the memory limit, only memory counts. */
-static double score(const Search *search, const Finding *finding, Estimate estimate)
+/* A variant's result in a race. The leader's is all 0. */
+typedef struct {
+    Finding finding;
+    double handicapped; /* its log ratio to the leader, with the cost of its changes */
+    double standard_error;
+} Placing;
+
+static Placing place(const Search *search, GPtrArray *run, GPtrArray *variants, guint row)
 {
     const Finding *leader = leader_of(search);
-    double time =
-        estimate.log_ratio + estimate.standard_error +
-        COST_OF_A_CHANGE * (changes(search, finding->phrase) - changes(search, leader->phrase));
-    if (leader->fits)
-        return time;
-    return finding->fits ? time - 1000 : finding->log_memory - leader->log_memory;
+    Phrase *phrase = ((Variant *)variants->pdata[row])->phrase;
+    StudyView study = {(const Comparison *const *)run->pdata, run->len, variants->len};
+    Estimate estimate = study_mean(study, row);
+    Placing placing = {weigh_memory(search, run, row), estimate.log_ratio, estimate.standard_error};
+    placing.finding.phrase = phrase;
+    placing.finding.log_time = leader->log_time + estimate.log_ratio;
+    placing.handicapped +=
+        COST_OF_A_CHANGE * (changes(search, phrase) - changes(search, leader->phrase));
+    return placing;
 }
 
-/* Returns whether the lead changed. */
-static bool race(Search *search, GPtrArray *variants)
+/* Less is better. A gain counts less its standard error, so that noise seldom moves the lead.
+ * Until something fits the memory limit, only memory counts. */
+static double score(const Search *search, const Placing *placing)
 {
-    g_autoptr(GPtrArray) run =
-        measure_variants(search->request->session, variants, search->request->tasks,
-                         search->race_seconds, PASS_TIME);
-    StudyView study = {(const Comparison *const *)run->pdata, run->len, variants->len};
-    guint best = search->leader;
-    double best_score = 0;
+    double time = placing->handicapped + placing->standard_error;
+    if (leader_of(search)->fits || isnan(time))
+        return time;
+    return placing->finding.fits ? time - 1000
+                                 : placing->finding.log_memory - leader_of(search)->log_memory;
+}
+
+/* Whether the loser might yet be better than the winner by enough to matter. */
+static bool is_in_doubt(const Placing *loser, const Placing *winner)
+{
+    double error = hypot(loser->standard_error, winner->standard_error);
+    return loser->handicapped - DOUBT_ERRORS * error < winner->handicapped - COST_OF_A_CHANGE;
+}
+
+static void record(Search *search, Finding finding)
+{
+    finding.phrase = phrase_copy(finding.phrase);
+    g_array_append_val(search->findings, finding);
+}
+
+/* Runs one heat, and takes those that it settles out of `variants`. If it leaves a doubt and
+ * `may_repeat`, the winner and the doubtful stay in for another. */
+static void run_heat(Search *search, GPtrArray *variants, double seconds, bool may_repeat)
+{
+    g_autoptr(GPtrArray) run = measure_variants(search->request->session, variants,
+                                                search->request->tasks, seconds, PASS_TIME);
+    g_autofree Placing *placings = g_new0(Placing, variants->len);
+    guint best = 0;
     for (guint row = 1; row < variants->len; row++) {
-        Estimate estimate = study_mean(study, row);
-        if (isnan(estimate.log_ratio))
-            continue;
-        Finding finding = weigh_memory(search, run, row);
-        finding.phrase = phrase_copy(((Variant *)variants->pdata[row])->phrase);
-        finding.log_time = leader_of(search)->log_time + estimate.log_ratio;
-        g_array_append_val(search->findings, finding);
-        if (score(search, &finding, estimate) < best_score) {
-            best_score = score(search, &finding, estimate);
-            best = search->findings->len - 1;
-        }
+        placings[row] = place(search, run, variants, row);
+        if (score(search, &placings[row]) < (best ? score(search, &placings[best]) : 0))
+            best = row;
     }
-    if (best != search->leader)
-        crown(search, best);
-    return best_score < 0;
+    bool repeats = false;
+    for (guint row = 0; may_repeat && leader_of(search)->fits && row < variants->len; row++)
+        repeats |= row != best && is_in_doubt(&placings[row], &placings[best]);
+
+    guint leader = search->leader;
+    for (guint row = variants->len - 1; row > 0; row--) {
+        if (repeats && (row == best || is_in_doubt(&placings[row], &placings[best])))
+            continue;
+        if (row == best)
+            leader = search->findings->len;
+        if (!isnan(placings[row].handicapped))
+            record(search, placings[row].finding);
+        g_ptr_array_remove_index(variants, row);
+    }
+    if (leader != search->leader)
+        crown(search, leader);
+}
+
+/* One hiccup of the machine can hide a gain from a short heat, and a value is raced only once
+ * against each leader. So what is in doubt runs again, for longer. */
+static void race(Search *search, GPtrArray *variants)
+{
+    double seconds = search->race_seconds;
+    for (int heat = 1; variants->len > 1; heat++) {
+        double longer = 2 * seconds;
+        double both_cost = (seconds + longer) * variants->len * search->request->tasks->len;
+        run_heat(search, variants, seconds,
+                 heat < MOST_HEATS && seconds_now() + both_cost < search->request->deadline);
+        seconds = longer;
+    }
 }
 
 /* Goes round the keys until a whole round changes nothing, or the next race would not fit. */
@@ -248,7 +301,10 @@ static void descend(Search *search)
         prune(search, variants, sweep->head);
         note("Tuning %s: %u of %u values are worth a race; %.0f s of searching left.", sweep->head,
              variants->len - 1, count - 1, fmax(0, request->deadline - seconds_now()));
-        if (variants->len > 1 && seconds_now() < request->deadline && race(search, variants))
+        guint leader = search->leader;
+        if (seconds_now() < request->deadline)
+            race(search, variants);
+        if (search->leader != leader)
             unchanged = 0;
         seconds_per_variant = (seconds_now() - started) / count;
     }
