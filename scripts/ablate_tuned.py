@@ -14,7 +14,7 @@ PARTS = ["heap.h", "pages.h", "objects.h", "pages.c", "heap.c", "objects.c", "re
 # For each technique, the patterns that take it out, and what replaces them.
 WITHOUT = {
     "A path of their own for short tuples": {
-        r"\(size_t\)size - \d < 4": "0",
+        r"\(size_t\)size - \d < [24]": "0",
         r"header (<= short_tuple_tag\(\d\)|< TAG_LONG_TUPLE)": "0"},
     "Items inside the list": {r"room = INLINE_ITEMS": "room = 0",
                               r"size <= INLINE_ITEMS": "size == 0"},

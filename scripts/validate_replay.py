@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Holds recording and replay against the real interpreter, on six programs, and prints the
+"""Holds recording and replay against the real interpreter, on ten programs, and prints the
 tables of docs/traces.md. Needs CPython 3.11, and a machine with nothing else to do."""
 
 import re

@@ -35,6 +35,11 @@ replay() {
     compgen -G 'out/charts/*.resizes.svg'
 }
 
+@test "a resized tuple holds the same on cores with and without tuple_resize" {
+    churnbench record -o app.trace -- "$PYTHON" -c 'held = [tuple(iter(i for i in range(n % 40))) for n in range(20000)]'
+    run -0 replay py3.11 tuned cpython vector
+}
+
 @test "full collections empty the free lists in a replay" {
     churnbench record -o app.trace -- "$PYTHON" -c 'import gc
 for turn in range(50):

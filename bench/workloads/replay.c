@@ -127,6 +127,7 @@ static inline void take_step(uint32_t action, Object **place, int64_t first_item
 __attribute__((noinline)) static void take_steps(const ReplayStep *step, const ReplayStep *end,
                                                  int64_t first_item)
 {
+#pragma GCC unroll 2
     for (uint32_t next = step->action; step < end; step++, first_item += ITEM_STRIDE) {
         uint32_t action = next;
         next = step[1].action;

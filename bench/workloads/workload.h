@@ -87,6 +87,7 @@ static inline int64_t next_in_ring(int64_t position, int64_t size)
 static inline Object *filled_tuple(int64_t len, int64_t first_item)
 {
     Object *tuple = made(tuple_new(len));
+#pragma GCC unroll 4
     for (int64_t i = 0; i < len; i++)
         tuple_set(tuple, i, item(first_item + i));
     return tuple;
@@ -95,6 +96,7 @@ static inline Object *filled_tuple(int64_t len, int64_t first_item)
 static inline Object *filled_list(int64_t len)
 {
     Object *list = made(list_new(len));
+#pragma GCC unroll 4
     for (int64_t i = 0; i < len; i++)
         must(list_set(list, i, item(i)));
     return list;
@@ -104,7 +106,7 @@ static inline Object *filled_list(int64_t len)
  * as the processor happens to fall into step. Such loops are unrolled. */
 static inline void append_items(Object *list, int64_t count, int64_t first_item)
 {
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
         must(list_append(list, item(first_item + i)));
 }

@@ -87,6 +87,18 @@ OUT_OF_LINE static bool grow(List *list, size_t needed)
     return set_capacity(list, slots < MOST_ITEMS ? slots : MOST_ITEMS);
 }
 
+/* The commonest growth, out of the list itself, needs no arithmetic and no call. */
+static inline bool leave_inline_items(List *list)
+{
+    Ref *buffer = list->items == list->inline_items ? heap_take(BUFFERS, FIRST_BUFFER_CLASS) : NULL;
+    if (buffer) {
+        end_plainness(list);
+        list->items = memcpy(buffer, list->inline_items, sizeof list->inline_items);
+        list->room = FIRST_BUFFER_SLOTS;
+    }
+    return buffer;
+}
+
 static inline bool make_room(List *list, size_t added)
 {
     return list->size + added <= list->room || grow(list, list->size + added);
@@ -124,7 +136,9 @@ OUT_OF_LINE static Result list_new_slowly(ptrdiff_t size)
     if (size <= INLINE_ITEMS)
         return plain_list(list, size);
     plain_list(list, 0);
-    if (!make_room(list, (size_t)size)) {
+    bool has_room =
+        (size <= FIRST_BUFFER_SLOTS && leave_inline_items(list)) || grow(list, (size_t)size);
+    if (!has_room) {
         heap_free(list);
         return failure(CORE_NO_MEMORY);
     }
@@ -166,21 +180,9 @@ CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
     return CORE_OK;
 }
 
-/* The commonest growth, out of the list itself, needs no arithmetic and no call. */
-static inline bool leave_inline_items(List *list)
-{
-    Ref *buffer = list->items == list->inline_items ? heap_take(BUFFERS, FIRST_BUFFER_CLASS) : NULL;
-    if (buffer) {
-        list->items = memcpy(buffer, list->inline_items, sizeof list->inline_items);
-        list->room = FIRST_BUFFER_SLOTS;
-    }
-    return buffer;
-}
-
 OUT_OF_LINE static CoreStatus grow_and_append(Object *object, Object *item)
 {
     List *list = as_list(object);
-    end_plainness(list);
     return leave_inline_items(list) || grow(list, (size_t)list->size + 1)
                ? list_append(object, item)
                : CORE_NO_MEMORY;

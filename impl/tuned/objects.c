@@ -138,7 +138,11 @@ OUT_OF_LINE static Result tuple_new_longer(ptrdiff_t size)
 
 Result tuple_new(ptrdiff_t size)
 {
-    Object *tuple = LIKELY((size_t)size - 1 < 4) ? take_tuple(size, 1) : NULL;
+    Object *tuple = NULL;
+    if (LIKELY((size_t)size - 1 < 2))
+        tuple = take_tuple(size, 1);
+    else if (LIKELY((size_t)size - 3 < 2))
+        tuple = take_tuple(size, 2);
     if (UNLIKELY(!tuple))
         return tuple_new_longer(size);
     return success(tuple);

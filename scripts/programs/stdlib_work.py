@@ -1,19 +1,25 @@
-"""Six programs of ordinary standard-library work: python3 stdlib_work.py NAME [FILES]
+"""Ten programs of ordinary standard-library work: python3 stdlib_work.py NAME [FILES]
 
 Each works through the source of FILES of the library's own modules (12 by default).
 """
 
 import ast
 import difflib
+import email.message
+import email.policy
+import heapq
 import io
+import json
 import pickle
 import pprint
 import re
 import sys
 import sysconfig
 import tokenize
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from xml.dom import minidom
 
 
 def parse_and_print(source: str) -> object:
@@ -49,9 +55,40 @@ def pretty_print(source: str) -> object:
     return pprint.pformat(numbered_words(source), width=40)
 
 
+def json_and_back(source: str) -> object:
+    return json.loads(json.dumps({"lines": numbered_words(source)}, indent=1))
+
+
+def xml_and_back(source: str) -> object:
+    document = minidom.parseString("<source/>")
+    for number, line in enumerate(source.splitlines()):
+        element = document.createElement("line")
+        element.setAttribute("number", str(number))
+        element.appendChild(document.createTextNode(line))
+        document.childNodes[0].appendChild(element)
+    return minidom.parseString(document.toprettyxml()).getElementsByTagName("line")
+
+
+def mail_and_back(source: str) -> object:
+    message = email.message.EmailMessage()
+    for name, arguments in re.findall(r"def (\w+)\((.*)\)", source):
+        message.add_attachment(arguments, filename=f"{name}.txt")
+    parsed = email.message_from_string(message.as_string(), policy=email.policy.default)
+    return [part.get_filename() for part in parsed.walk()]
+
+
+def commonest_phrases(source: str) -> object:
+    counts: Counter[tuple[str, ...]] = Counter()
+    for words in map(str.split, source.splitlines()):
+        counts.update(tuple(words[i:i + n]) for n in range(1, 5) for i in range(len(words) - n + 1))
+    return heapq.nlargest(100, ((count, phrase) for phrase, count in counts.items()))
+
+
 PROGRAMS: dict[str, Callable[[str], object]] = {
     "ast": parse_and_print, "tokenize": tokenize_and_back, "difflib": compare,
     "re": compile_patterns, "pickle": pickle_and_back, "pprint": pretty_print,
+    "json": json_and_back, "xml": xml_and_back, "email": mail_and_back,
+    "phrases": commonest_phrases,
 }
 
 if __name__ == "__main__":

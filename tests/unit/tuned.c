@@ -82,6 +82,53 @@ TEST(a_queue_does_not_creep_through_memory)
     object_release(queue);
 }
 
+static void count_container(__attribute__((unused)) Object *container, void *count)
+{
+    ++*(int *)count;
+}
+
+typedef enum { TUPLE, PRESIZED_LIST, APPENDED_LIST, POPPED_LIST, WAYS } Way;
+
+/* Each slot holds the shared item, or the only reference to a tuple that holds it. */
+static Object *with_dying_slots(Way way, ptrdiff_t size, uint64_t dying)
+{
+    Object *container =
+        (way == TUPLE ? tuple_new(size) : list_new(way == PRESIZED_LIST ? size : 0)).object;
+    for (ptrdiff_t i = 0; i < size; i++) {
+        Object *filling = item;
+        if (dying >> i & 1)
+            tuple_set(filling = tuple_new(1).object, 0, item);
+        if (way == TUPLE)
+            tuple_set(container, i, filling);
+        else
+            assert_int_equal(way == PRESIZED_LIST ? list_set(container, i, filling)
+                                                  : list_append(container, filling),
+                             CORE_OK);
+        if (filling != item)
+            object_release(filling);
+    }
+    if (way == POPPED_LIST && size)
+        object_release(list_pop(container, size - 1).object);
+    return container;
+}
+
+TEST(every_way_of_releasing_frees_the_items_that_die_whichever_slots_they_are_in)
+{
+    uint64_t random = 1;
+    for (Way way = 0; way < WAYS; way++) {
+        for (ptrdiff_t size = 0; size <= 40; size++) {
+            for (ptrdiff_t first = 0; first <= size; first++) {
+                uint64_t later = scramble(random++);
+                object_release(with_dying_slots(way, size, (later | 1) << first));
+                int live = 0;
+                core_visit(count_container, &live);
+                assert_int_equal(live, 0);
+                assert_int_equal(object_references(item), 1);
+            }
+        }
+    }
+}
+
 int main(void)
 {
     core_start();
@@ -90,6 +137,8 @@ int main(void)
         cmocka_unit_test(at_most_4_mib_is_held_once_everything_is_dropped_in_any_order),
         cmocka_unit_test(a_full_heap_is_an_error_that_changes_nothing),
         cmocka_unit_test(a_queue_does_not_creep_through_memory),
+        cmocka_unit_test(
+            every_way_of_releasing_frees_the_items_that_die_whichever_slots_they_are_in),
     };
     return cmocka_run_group_tests_name("tuned", tests, NULL, NULL);
 }
