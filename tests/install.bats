@@ -15,7 +15,7 @@ teardown() {
     area=$(mktemp -d)
     chmod 755 "$area"
     make -C "$ROOT" dist
-    tar -xf "$ROOT"/build/churnbench-*.tar.gz
+    tar -xf "$ROOT/build/$(churnbench --version | tr " " -).tar.gz"
     make -C churnbench-* install CC=clang CFLAGS=-O0 DESTDIR="$area/root" PREFIX=/opt/cb
     mv churnbench-* gone
     mkdir -m 777 "$area/home"

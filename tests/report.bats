@@ -71,9 +71,11 @@ json.dump(results, open("out/results.json", "w"))'
     [ "$(ls -lR --full-time out)" = "$before" ]
 }
 
-@test "the reference results still open, whole" {
-    run -0 churnbench report "$ROOT/results/reference" --out out
-    diff out/summary.csv "$ROOT/results/reference/summary.csv"
+@test "the reference results, and those that each release stored, open whole" {
+    for folder in "$ROOT/results/reference" "$ROOT"/tests/stored/*; do
+        run -0 churnbench report "$folder" --out "${folder##*/}"
+        diff "${folder##*/}/summary.csv" "$folder/summary.csv"
+    done
 }
 
 @test "damaged, foreign and newer results are refused" {

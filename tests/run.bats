@@ -82,6 +82,7 @@ stalling_malloc() {
     run -3 quick subtle.c py3.11 lazy.c --workload list-stack,len=3000
     says "checksum differs from that under py3.11" "failed the quick check"
     [ "$(column verdict)" = "failed|unclear|failed" ]
+    [[ $output != *"too close to call"* ]]
 }
 
 @test "a user's core is built again when a header of its own changes" {

@@ -13,7 +13,7 @@ static bool passes(const Variant *variant, WorkerKind kind, Limits limits, GErro
         return BROKEN(error, "%s did not start: %s", variant->text, process->failure);
     if (process_ask(process, REQUEST_ADVANCE, 0))
         return true;
-    g_autofree char *log = process_log(process);
+    g_autofree char *log = command_log_tail(process->log);
     if (strchr(log, '\n')) /* a sanitizer's report */
         note("%s", log);
     return FAIL(error, EXIT_CHECK_FAILED, "%s failed the check: %s", variant->text,

@@ -5,6 +5,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+enum { LOG_BYTES = 16384, LAST_WORDS_CHARACTERS = 300 };
+
 Words *words_new(void)
 {
     return g_ptr_array_new_with_free_func(g_free);
@@ -62,6 +64,21 @@ char *command_describe_end(int wait_status)
     return WIFSIGNALED(wait_status)
                ? g_strdup_printf("crashed: %s", g_strsignal(WTERMSIG(wait_status)))
                : g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
+}
+
+char *command_log_tail(int log)
+{
+    char text[LOG_BYTES];
+    ssize_t length = pread(log, text, sizeof text, MAX(0, lseek(log, 0, SEEK_END) - LOG_BYTES));
+    return g_strstrip(g_utf8_make_valid(text, MAX(0, length)));
+}
+
+char *command_last_words(int log)
+{
+    g_autofree char *tail = command_log_tail(log);
+    const char *newline = strrchr(tail, '\n');
+    const char *line = newline ? newline + 1 : tail;
+    return g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), LAST_WORDS_CHARACTERS));
 }
 
 char *command_output(Words *command, const char *folder, GError **error)

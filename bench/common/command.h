@@ -32,6 +32,10 @@ void command_tie_to_parent(void *unused);
 /* "exited with status 1", "crashed: Segmentation fault". */
 char *command_describe_end(int wait_status);
 
+/* The end of what a program wrote to the file `log`, as UTF-8; and just its last line. */
+char *command_log_tail(int log);
+char *command_last_words(int log);
+
 /* Calls `job` on each item, on as many threads as there are processors, and waits. */
 void run_in_parallel(GPtrArray *items, GFunc job, void *context);
 

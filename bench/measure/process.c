@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { WATCH_MS = 50, LAST_WORDS_MS = 200, LOG_BYTES = 16384, REASON_CHARACTERS = 300 };
+enum { WATCH_MS = 50, LAST_WORDS_MS = 200 };
 
 Limits default_limits(void)
 {
@@ -43,14 +43,6 @@ double process_page_faults(const Process *process)
     return g_ascii_strtod(fields[MINOR_FAULTS], NULL) + g_ascii_strtod(fields[MAJOR_FAULTS], NULL);
 }
 
-char *process_log(const Process *process)
-{
-    char text[LOG_BYTES];
-    off_t start = MAX(0, lseek(process->log, 0, SEEK_END) - LOG_BYTES);
-    ssize_t length = pread(process->log, text, sizeof text, start);
-    return g_strstrip(g_utf8_make_valid(text, MAX(0, length)));
-}
-
 static int reap(Process *process)
 {
     int status = 0;
@@ -64,10 +56,7 @@ static int reap(Process *process)
 static bool fail(Process *process, const char *cause)
 {
     g_autofree char *end = command_describe_end(reap(process));
-    g_autofree char *log = process_log(process);
-    const char *newline = strrchr(log, '\n');
-    g_autofree char *last_words =
-        g_strdup_printf("%.*s", REASON_CHARACTERS, newline ? newline + 1 : log);
+    g_autofree char *last_words = command_last_words(process->log);
     if (!cause && *last_words && g_str_has_prefix(end, "exited"))
         process->failure = g_steal_pointer(&last_words);
     else

@@ -15,7 +15,8 @@ Limits default_limits(void);
 
 typedef struct {
     GPid pid; /* 0 once it has ended */
-    int requests, replies, log;
+    int requests, replies;
+    int log; /* its stderr */
     Limits limits;
     Reply reply;   /* the latest */
     char *failure; /* one line, or NULL */
@@ -34,9 +35,6 @@ bool process_read(Process *process, void *message, size_t bytes);
 
 /* Ends it, as failed, if it has ever been over its memory limit. */
 bool process_check_memory(Process *process);
-
-/* The end of what it wrote to stderr. */
-char *process_log(const Process *process);
 
 /* The figure after `field` in /proc/PID/`file`, in bytes; NAN if it has ended. */
 double process_bytes(const Process *process, const char *file, const char *field);

@@ -8,21 +8,16 @@
 #include <math.h>
 #include <sys/mman.h>
 
-enum { LOG_BYTES = 2000 };
-
 static bool run_once(Program *program, char **command, int cap, GError **error)
 {
     int log = memfd_create("log", MFD_CLOEXEC);
     program->channel->cap = cap;
     bool ran = program_start(program, command, log, error) && program_ended(program, true);
-    char tail[LOG_BYTES + 1] = "";
-    bool has_log = pread(log, tail, LOG_BYTES, MAX(0, lseek(log, 0, SEEK_END) - LOG_BYTES)) > 0;
+    g_autofree char *last_words = command_last_words(log);
     close(log);
     if (ran && program->wait_status) {
         g_autofree char *end = command_describe_end(program->wait_status);
-        const char *last_line = strrchr(g_strchomp(tail), '\n');
-        return BROKEN(error, "the program %s%s%s", end, has_log ? ": " : "",
-                      last_line ? last_line + 1 : tail);
+        return BROKEN(error, "the program %s%s%s", end, *last_words ? ": " : "", last_words);
     }
     return ran && (program->channel->started ||
                    BROKEN(error, "the interpreter did not load churnbench's module"));

@@ -69,6 +69,11 @@ static Verdict verdict_of(Subject subject, guint member)
     return row_verdict(comparison_of(subject, member), variant_of(subject, member));
 }
 
+static bool has_baseline(Subject subject, guint member)
+{
+    return !row_at(comparison_of(subject, member), 0)->failure;
+}
+
 static char *member_name(Subject subject, guint member)
 {
     return subject.is_variant ? workload_label(subject.study, member)
@@ -108,7 +113,7 @@ static void add_group(Words *clauses, Subject subject, Verdict verdict, const ch
 {
     g_autoptr(Words) names = words_new();
     for (guint member = 0; member < subject_size(subject); member++)
-        if (verdict_of(subject, member) == verdict)
+        if (verdict_of(subject, member) == verdict && has_baseline(subject, member))
             g_ptr_array_add(names, member_name(subject, member));
     if (names->len > MOST_NAMED) {
         words_add_printf(clauses, "%s %u workloads", opening, names->len);
@@ -149,7 +154,7 @@ static void answer_for_workload(Words *answers, Subject subject)
     add_extreme(clauses, subject, VERDICT_SLOWER);
     g_autofree char *workload = workload_label(subject.study, subject.index);
     g_autofree char *joined = g_strjoinv("; ", words_vector(clauses));
-    if (!row_at(comparison_of(subject, 0), 0)->failure)
+    if (has_baseline(subject, 0))
         words_add_printf(answers, "On %s, against %s: %s.", workload, label_of(subject.study, 0),
                          joined);
 }
