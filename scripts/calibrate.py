@@ -57,6 +57,14 @@ def rms_percent(ratios: Iterable[float]) -> float:
     return 100 * math.sqrt(fmean(math.log(ratio) ** 2 for ratio in ratios))
 
 
+def judge_verdicts(rows: list[Row], how: str) -> None:
+    count = len(rows)
+    alarms = sum(row["verdict"] in ("faster", "slower") for row in rows)
+    covered = sum(float(row["ratio_low"]) <= 1 <= float(row["ratio_high"]) for row in rows)
+    report(f"{how}, {alarms} of {count} are called different", "at most 2%", alarms <= 0.02 * count)
+    report(f"{how}, {covered} of {count} intervals hold 1", "at least 91%", covered >= 0.91 * count)
+
+
 def compare_with_itself(plain: str, workloads: list[str], trials: int) -> None:
     ours: dict[str, list[Row]] = {workload: [] for workload in workloads}
     theirs: dict[str, list[float]] = {workload: [] for workload in workloads}
@@ -84,16 +92,18 @@ def compare_with_itself(plain: str, workloads: list[str], trials: int) -> None:
         their_error = rms_percent(theirs[workload])
         gains.append(their_error / our_error)
         print(f"       {workload:12} RMS error {our_error:.2f}%, plain {their_error:.2f}%")
-    pooled = [row for rows in ours.values() for row in rows]
-    count = len(pooled)
-    alarms = sum(row["verdict"] in ("faster", "slower") for row in pooled)
-    covered = sum(float(row["ratio_low"]) <= 1 <= float(row["ratio_high"]) for row in pooled)
     report(f"error {geometric_mean(gains):.1f} times below plain Google Benchmark's, in "
            f"{our_wall:.0f} s against {their_wall:.0f} s", "5, and the goal is 10",
            geometric_mean(gains) >= 5)
-    report(f"{alarms} of {count} called different; the U test called {their_alarms:.0f} of "
-           f"{sum(map(len, theirs.values()))}", "at most 2%", alarms <= 0.02 * count)
-    report(f"{covered} of {count} intervals hold 1", "at least 91%", covered >= 0.91 * count)
+    print(f"       the U test called {their_alarms:.0f} of {sum(map(len, theirs.values()))} "
+          "different")
+    judge_verdicts([row for rows in ours.values() for row in rows], "two at a time")
+
+
+def compare_many_with_itself(workloads: list[str]) -> None:
+    """A sweep has many sides and the default time, and so fewer rounds and more ways to err."""
+    rows = [row for _ in range(4) for row in run([VARIANT] * 7, workloads, 0.2)[0]]
+    judge_verdicts([row for row in rows if row["verdict"] != "baseline"], "seven at a time")
 
 
 def planted(library: str, every: int = 0, nanoseconds: float = 0, after: int = 0) -> str:
@@ -122,11 +132,13 @@ def find_planted_costs(library: str) -> None:
 
 
 def agree_with_plain_runs(plain: str, workloads: list[str]) -> None:
-    """The machine's speed wanders, so each way is tried five times, by turns."""
+    """The machine's speed wanders, most of all once a workload outgrows a core's own cache. So
+    each way is tried several times, by turns."""
     gaps = {}
     for workload in workloads + LARGE:
         ratios = [float(run([VARIANT, VARIANT], [workload])[0][0]["ns_per_op"])
-                  / run_plainly(plain, workload, SECONDS, 1)[0] for _ in range(5)]
+                  / run_plainly(plain, workload, SECONDS, 1)[0]
+                  for _ in range(15 if workload in LARGE else 5)]
         gaps[workload] = 100 * (median(ratios) - 1)
     worst = max(gaps, key=lambda workload: abs(gaps[workload]))
     print("       " + ", ".join(f"{workload} {gap:+.1f}%" for workload, gap in gaps.items()))
@@ -192,6 +204,7 @@ def main() -> int:
             with other_cores(state == "busy"):
                 check_overhead(workloads)
                 compare_with_itself(plain, workloads, options.trials)
+                compare_many_with_itself(workloads)
                 find_planted_costs(library)
                 agree_with_plain_runs(plain, workloads)
                 check_memory(workloads)

@@ -71,10 +71,17 @@ json.dump(results, open("out/results.json", "w"))'
     [ "$(ls -lR --full-time out)" = "$before" ]
 }
 
-@test "the reference results, and those that each release stored, open whole" {
-    for folder in "$ROOT/results/reference" "$ROOT"/tests/stored/*; do
-        run -0 churnbench report "$folder" --out "${folder##*/}"
-        diff "${folder##*/}/summary.csv" "$folder/summary.csv"
+@test "the reference results still open, whole" {
+    run -0 churnbench report "$ROOT/results/reference" --out out
+    diff out/summary.csv "$ROOT/results/reference/summary.csv"
+}
+
+@test "results that an earlier release stored give the same figures, but for the intervals" {
+    for stored in "$ROOT"/tests/stored/*; do
+        run -0 churnbench report "$stored" --out "${stored##*/}"
+        for name in $(head -n 1 "$stored/summary.csv" | tr , '\n' | grep -v 'ratio_\|verdict'); do
+            [ "$(column "$name" "${stored##*/}")" = "$(column "$name" "$stored")" ]
+        done
     done
 }
 

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <stdbool.h>
 
+enum { ROUNDS_PER_FREAK = 10 };
+
+static const double FREAK_RATIO = 1.5;
+static const double TAMED_RATIO = 1.15;
 static const double SPIKE_RATIO = 1.15;
 static const double SHORTEST_SPIKE_NS = 2000;
 static const double SUSPECT_ERRORS = 2.5;
@@ -24,6 +28,26 @@ double spike_ns(const float *pieces_ns, const float *twin_ns, size_t count)
             spikes += pieces_ns[i] - expected;
     }
     return spikes;
+}
+
+static double times_its_twin(SideTimes side, size_t round)
+{
+    return side.smooth[round] / side.smooth[round ^ 1];
+}
+
+void tame_freak_layouts(SideTimes side, size_t rounds)
+{
+    size_t freaks = 0;
+    for (size_t round = 0; round < rounds; round++)
+        freaks += times_its_twin(side, round) > FREAK_RATIO;
+    for (size_t round = 0; round < rounds && freaks * ROUNDS_PER_FREAK <= rounds; round++) {
+        double ratio = times_its_twin(side, round);
+        if (ratio > FREAK_RATIO) {
+            double excess = side.smooth[round] * (1 - TAMED_RATIO / ratio);
+            side.smooth[round] -= excess;
+            side.total[round] -= excess;
+        }
+    }
 }
 
 static double spike_share(SideTimes side, size_t round)

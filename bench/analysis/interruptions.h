@@ -15,8 +15,13 @@ double spike_ns(const float *pieces_ns, const float *twin_ns, size_t count);
 /* One side's time in each round, as measured and with the spikes taken out. */
 typedef struct {
     double *total;
-    const double *smooth;
+    double *smooth;
 } SideTimes;
+
+/* About one layout in a hundred runs a tight loop two or three times as slowly, from start to end.
+ * Its twin shows that the ops are not the cause, and it has no spike. Such a round is cut down to
+ * an ordinary outlier, unless more than one in ten are like it: then that is how the code runs. */
+void tame_freak_layouts(SideTimes side, size_t rounds);
 
 /* Rewrites the totals so that each round's spikes are borne by the sides in proportion to
  * their time. Nothing is thrown away. A side with more spikes than luck explains keeps all its

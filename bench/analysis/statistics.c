@@ -64,6 +64,21 @@ static Fit fit_ratio(PairedSamples samples)
     return hides_much ? sums : trimmed;
 }
 
+/* Rounds come in pairs, and a pair's errors can lean the same way: each twin is the yardstick for
+ * the other's spikes. This is how many times that raises the variance of the mean, from 1 to 2. */
+static double twins_inflation(const double *influences, size_t count)
+{
+    size_t pairs = count / 2;
+    if (pairs < 2)
+        return 1;
+    g_autofree double *sums = g_new(double, pairs);
+    for (size_t i = 0; i < pairs; i++)
+        sums[i] = influences[2 * i] + influences[2 * i + 1];
+    double inflation =
+        gsl_stats_variance(sums, 1, pairs) / (2 * gsl_stats_variance(influences, 1, count));
+    return fmin(fmax(inflation, 1), 2); /* these drop the NAN of samples that never vary */
+}
+
 /* Workloads run on the same layouts, so their errors are not independent: the influences are
  * averaged layout by layout. */
 Estimate mean_ratio(const PairedSamples *workloads, size_t count)
@@ -83,7 +98,11 @@ Estimate mean_ratio(const PairedSamples *workloads, size_t count)
             influences[layout] += fit.influences[layout] / (double)count;
         g_free(fit.influences);
     }
-    estimate.standard_error = gsl_stats_sd(influences, 1, layouts) / sqrt((double)layouts);
+    double inflation = twins_inflation(influences, layouts);
+    estimate.standard_error =
+        gsl_stats_sd(influences, 1, layouts) * sqrt(inflation / (double)layouts);
+    /* Fewer independent rounds, then; but below 2 degrees no difference could ever be told. */
+    estimate.degrees_of_freedom /= fmin(inflation, fmax(1, estimate.degrees_of_freedom / 2));
     return estimate;
 }
 

@@ -70,7 +70,8 @@ static void hand_over(Match *match, const Tally *tallies, guint rounds)
         if (!row->failure) {
             g_array_append_vals(row->ns_per_op, tallies[i].charged, rounds);
             g_array_append_vals(row->cpu_ns_per_op, tallies[i].cpu, rounds);
-            times[standing++] = (SideTimes){doubles(row->ns_per_op), tallies[i].smooth};
+            times[standing] = (SideTimes){doubles(row->ns_per_op), tallies[i].smooth};
+            tame_freak_layouts(times[standing++], rounds);
         }
     }
     share_out_spikes(times, standing, rounds);

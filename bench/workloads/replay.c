@@ -72,24 +72,24 @@ static void extend(Object *list, int64_t count)
     object_release(source);
 }
 
-/* The compiler must not see that the tests make a switch: a jump table is a fifth slower. */
-static inline bool is(uint32_t action, StepKind kind, int64_t count)
+/* The compiler must not see that a run of these makes a switch: a jump table is slower. */
+static inline bool is(uint32_t value, uint32_t wanted)
 {
-    __asm__ volatile("" : "+r"(action));
-    return action == step_action(kind, count);
+    __asm__ volatile("" : "+r"(value));
+    return value == wanted;
 }
 
 static inline void take_any_step(uint32_t action, Object **place, int64_t first_item)
 {
     StepKind kind = step_kind(action);
     int64_t count = step_count(action);
-    if (is(kind, STEP_APPEND, 0))
+    if (is(kind, STEP_APPEND))
         append_items(*place, count, first_item);
-    else if (is(kind, STEP_TUPLE, 0))
+    else if (is(kind, STEP_TUPLE))
         *place = filled_tuple(count, first_item);
-    else if (is(kind, STEP_LIST, 0))
+    else if (is(kind, STEP_LIST))
         *place = filled_list(count);
-    else if (is(kind, STEP_TRUNCATE, 0))
+    else if (is(kind, STEP_TRUNCATE))
         must(list_delete_slice(*place, count, PTRDIFF_MAX));
     else if (kind == STEP_EXTEND)
         extend(*place, count);
@@ -103,20 +103,20 @@ static inline void take_any_step(uint32_t action, Object **place, int64_t first_
  * steps have a call site each, as they do in a program, and need no loop. */
 static inline void take_step(uint32_t action, Object **place, int64_t first_item)
 {
-    if (__builtin_expect(is(action, STEP_DROP, 0), 1)) {
+    if (__builtin_expect(is(action, step_action(STEP_DROP, 0)), 1)) {
         object_release(*place);
         *place = NULL;
-    } else if (is(action, STEP_TUPLE, 2)) {
+    } else if (is(action, step_action(STEP_TUPLE, 2))) {
         *place = filled_tuple(2, first_item);
-    } else if (is(action, STEP_TUPLE, 1)) {
+    } else if (is(action, step_action(STEP_TUPLE, 1))) {
         *place = filled_tuple(1, first_item);
-    } else if (is(action, STEP_LIST, 0)) {
+    } else if (is(action, step_action(STEP_LIST, 0))) {
         *place = filled_list(0);
-    } else if (is(action, STEP_APPEND, 1)) {
+    } else if (is(action, step_action(STEP_APPEND, 1))) {
         append_items(*place, 1, first_item);
-    } else if (is(action, STEP_TUPLE, 3)) {
+    } else if (is(action, step_action(STEP_TUPLE, 3))) {
         *place = filled_tuple(3, first_item);
-    } else if (is(action, STEP_LIST, 1)) {
+    } else if (is(action, step_action(STEP_LIST, 1))) {
         *place = filled_list(1);
     } else {
         take_any_step(action, place, first_item);

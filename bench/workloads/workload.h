@@ -84,6 +84,8 @@ static inline int64_t next_in_ring(int64_t position, int64_t size)
     return position + 1 == size ? 0 : position + 1;
 }
 
+/* A loop around one call is so short that its own branch takes a fifth of the time, and more or
+ * less as the processor happens to fall into step. So such loops are unrolled. */
 static inline Object *filled_tuple(int64_t len, int64_t first_item)
 {
     Object *tuple = made(tuple_new(len));
@@ -102,8 +104,6 @@ static inline Object *filled_list(int64_t len)
     return list;
 }
 
-/* A loop around one call is so short that its own branch takes a fifth of the time, or a third,
- * as the processor happens to fall into step. Such loops are unrolled. */
 static inline void append_items(Object *list, int64_t count, int64_t first_item)
 {
 #pragma GCC unroll 4

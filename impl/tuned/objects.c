@@ -113,7 +113,7 @@ OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
 }
 
 /* Clears the first `sure_words` words of slots, and the last, which may be one of them. That
- * serves four sizes without a branch. */
+ * serves up to four sizes without a branch. NULL just means that the heap has work to do. */
 static ALWAYS_INLINE Object *take_tuple(ptrdiff_t size, size_t sure_words)
 {
     size_t words = ((size_t)size + 1) / 2;

@@ -4,6 +4,7 @@
 
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_statistics.h>
+#include <stdbool.h>
 
 enum { ROUNDS = 50 };
 
@@ -56,12 +57,38 @@ TEST(interrupts_are_shared_out_but_a_sides_random_stalls_stay_its_own)
     gsl_rng_free(generator);
 }
 
+/* The mean time, once tamed, of a side that takes 10 but for `slow_rounds` that take 30. */
+static double tamed_mean(int slow_rounds, int stride, bool by_a_stall)
+{
+    Simulated side;
+    for (int i = 0; i < ROUNDS; i++) {
+        side.total[i] = i % stride == 0 && i / stride < slow_rounds ? 30 : 10;
+        side.smooth[i] = by_a_stall ? 10 : side.total[i];
+    }
+    tame_freak_layouts((SideTimes){side.total, side.smooth}, ROUNDS);
+    return mean(&side);
+}
+
+TEST(a_rare_layout_that_is_slow_throughout_hardly_moves_the_mean)
+{
+    assert_near(tamed_mean(2, 7, false), 10, 0.1);
+}
+
+TEST(slow_rounds_stand_if_they_are_common_or_stalled_or_their_twins_agree)
+{
+    assert_near(tamed_mean(6, 7, false), 10 + 6 * 20.0 / ROUNDS, 1e-9);
+    assert_near(tamed_mean(2, 7, true), 10 + 2 * 20.0 / ROUNDS, 1e-9);
+    assert_near(tamed_mean(2, 1, false), 10 + 2 * 20.0 / ROUNDS, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spike_that_the_twin_lacks_is_found_whatever_their_speeds),
         cmocka_unit_test(a_stall_that_comes_back_in_the_twin_is_no_spike),
         cmocka_unit_test(interrupts_are_shared_out_but_a_sides_random_stalls_stay_its_own),
+        cmocka_unit_test(a_rare_layout_that_is_slow_throughout_hardly_moves_the_mean),
+        cmocka_unit_test(slow_rounds_stand_if_they_are_common_or_stalled_or_their_twins_agree),
     };
     return cmocka_run_group_tests_name("interruptions", tests, NULL, NULL);
 }

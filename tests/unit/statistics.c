@@ -59,6 +59,22 @@ TEST(a_95_percent_interval_holds_the_truth_about_that_often)
     assert_in_range(held, TRIALS * 93 / 100, TRIALS * 97 / 100);
 }
 
+TEST(it_does_so_too_when_twin_rounds_share_their_luck)
+{
+    int held = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Rounds rounds;
+        PairedSamples samples = simulate(&rounds, 1.3, 0.005);
+        for (int i = 0; i < LAYOUTS; i += 2) {
+            double luck = exp(gsl_ran_gaussian(generator, 0.02));
+            rounds.variant[i] *= luck;
+            rounds.variant[i + 1] *= luck;
+        }
+        held += holds(paired_ratio(samples), 1.3);
+    }
+    assert_in_range(held, TRIALS * 93 / 100, TRIALS * 98 / 100);
+}
+
 TEST(identical_code_is_seldom_called_different)
 {
     assert_true(count_verdicts(1, 0.03, VERDICT_FASTER) + count_verdicts(1, 0.03, VERDICT_SLOWER) <
@@ -137,6 +153,7 @@ int main(void)
     generator = gsl_rng_alloc(gsl_rng_mt19937);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_95_percent_interval_holds_the_truth_about_that_often),
+        cmocka_unit_test(it_does_so_too_when_twin_rounds_share_their_luck),
         cmocka_unit_test(identical_code_is_seldom_called_different),
         cmocka_unit_test(verdicts_follow_the_size_of_the_difference_and_of_the_noise),
         cmocka_unit_test(a_cost_that_few_rounds_meet_is_not_trimmed_away),
