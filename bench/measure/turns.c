@@ -10,8 +10,10 @@ static const double PIECE_NS = 20e3;
  * that to a few percent. */
 static const double SLICE_NS_PER_BYTE = 3;
 static const double LONGEST_SLICE_NS = 30e6;
-/* Sides this large push each other out of the last cache too, and take several passes to settle
- * back in. So each turn opens with about as much again off the clock, if the time allows. */
+/* Even so, a side that follows itself would have the advantage. So each turn opens off the clock,
+ * for about as long as the fetching takes. Large sides push each other out of the last cache too,
+ * and take several passes to settle back in: as long as a slice, if the time allows. */
+static const double LEAD_IN_NS_PER_BYTE = 0.5;
 static const double LARGE_WORKING_SET_BYTES = 4 << 20;
 static const double LONGEST_LEAD_IN_SHARE = 1.0 / 12;
 
@@ -60,9 +62,12 @@ void turns_end(Match *match)
 /* Whole cycles, so that the timed slices still add up to whole cycles too. */
 static int64_t lead_in_ops(const Match *match, double slice_ns, double side_ns_per_op)
 {
-    if (match->working_set_bytes < LARGE_WORKING_SET_BYTES || side_ns_per_op <= 0)
+    if (side_ns_per_op <= 0)
         return 0;
-    double lead_in_ns = fmin(slice_ns, 1e9 * LONGEST_LEAD_IN_SHARE * match->trial->seconds);
+    double bytes = match->working_set_bytes;
+    double lead_in_ns =
+        fmin(bytes < LARGE_WORKING_SET_BYTES ? LEAD_IN_NS_PER_BYTE * bytes : slice_ns,
+             1e9 * LONGEST_LEAD_IN_SHARE * match->trial->seconds);
     return match->cycle_ops * llround(lead_in_ns / side_ns_per_op / (double)match->cycle_ops);
 }
 
