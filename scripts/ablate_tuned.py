@@ -1,6 +1,6 @@
 #!/usr/bin/python3
-"""Takes one technique at a time out of the tuned core, and prints what that costs: the second
-table of docs/tuned.md."""
+"""Takes one technique at a time out of the tuned core, and prints what that costs: the table of
+techniques in docs/tuned.md."""
 
 import re
 import tempfile

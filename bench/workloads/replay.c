@@ -1,5 +1,6 @@
 /* A recorded program's tuples and lists. An op is one step; a cycle is the whole program,
  * which ends by emptying the free lists so that each cycle starts as cold as it did. */
+#include "result.h"
 #include "workloads/replay_steps.h"
 #include "workloads/workload.h"
 
@@ -103,7 +104,7 @@ static inline void take_any_step(uint32_t action, Object **place, int64_t first_
  * steps have a call site each, as they do in a program, and need no loop. */
 static inline void take_step(uint32_t action, Object **place, int64_t first_item)
 {
-    if (__builtin_expect(is(action, step_action(STEP_DROP, 0)), 1)) {
+    if (LIKELY(is(action, step_action(STEP_DROP, 0)))) {
         object_release(*place);
         *place = NULL;
     } else if (is(action, step_action(STEP_TUPLE, 2))) {
@@ -124,8 +125,8 @@ static inline void take_step(uint32_t action, Object **place, int64_t first_item
 }
 
 /* Each action is fetched a step early, so that a wrong guess at it is found out sooner. */
-__attribute__((noinline)) static void take_steps(const ReplayStep *step, const ReplayStep *end,
-                                                 int64_t first_item)
+OUT_OF_LINE static void take_steps(const ReplayStep *step, const ReplayStep *end,
+                                   int64_t first_item)
 {
 #pragma GCC unroll 2
     for (uint32_t next = step->action; step < end; step++, first_item += ITEM_STRIDE) {

@@ -156,11 +156,11 @@ ptrdiff_t tuple_size(const Object *tuple)
 
 Result tuple_get(const Object *tuple, ptrdiff_t index)
 {
-    return in_range(index, tuple_size(tuple)) ? slot_item(((const Tuple *)tuple)->slots[index])
+    return in_range(index, tuple_size(tuple)) ? slot_item(slots_of(tuple)[index])
                                               : failure(CORE_BAD_INDEX);
 }
 
 void tuple_set(Object *tuple, ptrdiff_t index, Object *item)
 {
-    ((Tuple *)tuple)->slots[index] = share(item);
+    slots_of(tuple)[index] = share(item);
 }

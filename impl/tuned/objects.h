@@ -89,6 +89,12 @@ static inline bool is_container(const Object *object)
     return tag_of(object) <= TAG_LIST;
 }
 
+/* A tuple's, or a list's inline ones. */
+static inline Ref *slots_of(const Object *container)
+{
+    return ((Tuple *)container)->slots;
+}
+
 static inline Ref *list_buffer(const List *list)
 {
     return list->items - list->front;

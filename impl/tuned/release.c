@@ -68,12 +68,6 @@ static ALWAYS_INLINE Ref empty_list(const List *list, Ref dead)
     return dead;
 }
 
-/* A tuple's, or a list's inline ones. */
-static inline const Ref *slots_of(const Object *container)
-{
-    return ((const Tuple *)container)->slots;
-}
-
 OUT_OF_LINE static void destroy_chain(Ref dead)
 {
     while (dead) {
