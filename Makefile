@@ -6,16 +6,13 @@ ARGS ?=
 LIBRARIES := glib-2.0 jansson gsl libzstd
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wvla -Wno-missing-field-initializers
 # Expanded late, since the libraries may be installed during this very run of make.
-INCLUDES = -Iimpl -Ibench $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+INCLUDES = -Iimpl -Ibench -Ibench/driver -Ibench/worker $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 DRIVER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCHURNBENCH_VERSION='"$(VERSION)"' $(WARNINGS) $(INCLUDES)
 DRIVER_LIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 # The driver. It compiles the rest of bench/, and impl/, when a run needs them.
-DRIVER_FOLDERS := common plan compile measure trace analysis report
-ENGINE := $(patsubst %.c,build/%.o,$(wildcard $(DRIVER_FOLDERS:%=bench/%/*.c)))
-CLI := $(patsubst %.c,build/%.o,$(wildcard bench/cli/*.c))
-RUNTIME_FILES := impl bench/workloads bench/worker bench/check bench/python bench/studies \
-	scripts/charts scripts/report.html examples
+DRIVER := $(patsubst %.c,build/%.o,$(wildcard bench/driver/*/*.c))
+RUNTIME_FILES := impl bench/worker bench/python bench/studies scripts/charts scripts/report.html examples
 
 # A -j on the command line still wins.
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
@@ -34,7 +31,7 @@ calibrate: build/churnbench ## measure the harness's own error; takes ARGS=
 packages:
 	@scripts/packages.sh $(MAKECMDGOALS)
 
-build/churnbench: $(CLI) $(ENGINE)
+build/churnbench: $(DRIVER)
 	@echo "link $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(DRIVER_LIBS) -o $@
 
@@ -42,7 +39,7 @@ build/%.o: %.c Makefile | packages
 	@mkdir -p $(@D)
 	@$(CC) $(DRIVER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
--include $(ENGINE:.o=.d) $(CLI:.o=.d)
+-include $(DRIVER:.o=.d)
 include tests/tests.mk
 
 DEST = $(DESTDIR)$(PREFIX)

@@ -2,7 +2,7 @@
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*.c))
-HEADERS := $(wildcard impl/*.h impl/*/*.h bench/*/*.h tests/unit/*.h)
+HEADERS := $(wildcard impl/*.h impl/*/*.h bench/*/*.h bench/*/*/*.h tests/unit/*.h)
 
 # What each unit test is linked with.
 build/tests/model: $(wildcard impl/*.c) impl/alloc/malloc.c impl/alloc/pymalloc.c
@@ -10,9 +10,9 @@ build/tests/model: TEST_FLAGS := -DPOLICY_COUNTING=1
 build/tests/pymalloc: impl/alloc/malloc.c impl/alloc/pymalloc.c
 build/tests/tuned: $(wildcard impl/tuned/*.c)
 build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)'
-build/tests/statistics: bench/analysis/statistics.c
-build/tests/interruptions: bench/analysis/interruptions.c
-build/tests/trace: $(wildcard bench/trace/*.c) bench/common/files.c
+build/tests/statistics: bench/driver/analysis/statistics.c
+build/tests/interruptions: bench/driver/analysis/interruptions.c
+build/tests/trace: $(wildcard bench/driver/trace/*.c) bench/driver/common/files.c
 
 build/tests/%: tests/unit/%.c $(HEADERS) | packages
 	@mkdir -p $(@D)
@@ -22,7 +22,8 @@ test: build/churnbench $(UNIT_TESTS) ## run the unit and end-to-end tests
 	@set -e; for test in $(UNIT_TESTS); do XDG_CACHE_HOME="$$PWD/build/cache" $$test; done
 	@MAKEFLAGS= bats --print-output-on-failure tests
 
-C_SOURCES := $(wildcard impl/*.c impl/*/*.c bench/*/*.c examples/*.c tests/*/*.c scripts/*/*.c)
+C_SOURCES := $(wildcard impl/*.c impl/*/*.c bench/*/*.c bench/*/*/*.c examples/*.c tests/*/*.c \
+	scripts/*/*.c)
 CXX_SOURCES := $(wildcard impl/*/*.cc bench/*/*.cc)
 PYTHON_SOURCES := $(wildcard bench/*/*.py scripts/*.py scripts/*/*.py)
 LINTED := $(patsubst %,build/lint/%.ok,$(C_SOURCES) $(CXX_SOURCES))

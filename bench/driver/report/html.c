@@ -1,9 +1,9 @@
 /* report.html. The markup is in scripts/report.html, as named fragments with {{slots}}. */
 #include "common/files.h"
-#include "report/folder.h"
 #include "report/report.h"
-#include "report/store.h"
 #include "report/table.h"
+#include "store/folder.h"
+#include "store/store.h"
 
 #include <math.h>
 

@@ -2,9 +2,9 @@
 
 #include "common/progress.h"
 #include "common/text.h"
-#include "measure/search.h"
 #include "plan/study.h"
-#include "report/folder.h"
+#include "store/folder.h"
+#include "tune/search.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "common/text.h"
 #include "measure/whole_program.h"
 #include "plan/study.h"
-#include "report/folder.h"
+#include "store/folder.h"
 
 enum { OLDEST_MINOR = 10, NEWEST_MINOR = 14 };
 

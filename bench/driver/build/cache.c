@@ -1,7 +1,7 @@
-#include "compile/cache.h"
+#include "build/cache.h"
 
+#include "build/toolchain.h"
 #include "common/files.h"
-#include "compile/toolchain.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,8 +34,7 @@ static void read_sources(Sources *sources, GChecksum *checksum, const char *fold
 static void *load_sources(void *unused)
 {
     (void)unused;
-    static const char *const folders[] = {"impl", "bench/workloads", "bench/worker", "bench/check",
-                                          "bench/python"};
+    static const char *const folders[] = {"impl", "bench/worker", "bench/python"};
     static Sources sources;
     sources.texts = g_hash_table_new(g_str_hash, g_str_equal);
     sources.headers = g_string_new(NULL);

@@ -1,4 +1,4 @@
-#include "compile/toolchain.h"
+#include "build/toolchain.h"
 
 #include <stdio.h>
 

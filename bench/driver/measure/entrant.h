@@ -2,7 +2,7 @@
 #ifndef ENTRANT_H
 #define ENTRANT_H
 
-#include "compile/recipe.h"
+#include "build/recipe.h"
 #include "measure/process.h"
 
 typedef struct {

@@ -2,9 +2,9 @@
 
 #include "common/text.h"
 #include "measure/machine.h"
-#include "report/folder.h"
 #include "report/report.h"
-#include "report/store.h"
+#include "store/folder.h"
+#include "store/store.h"
 
 #include <stdio.h>
 

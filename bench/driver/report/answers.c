@@ -1,8 +1,8 @@
 /* Sentences derived from verdicts. None claims more than its row's verdict does. */
 #include "common/text.h"
 #include "report/report.h"
-#include "report/store.h"
 #include "report/table.h"
+#include "store/store.h"
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "measure/machine.h"
 
-#include "compile/recipe.h"
-#include "compile/toolchain.h"
+#include "build/recipe.h"
+#include "build/toolchain.h"
 
 #include <gnu/libc-version.h>
 #include <sys/utsname.h>

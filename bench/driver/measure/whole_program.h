@@ -3,7 +3,7 @@
 #define WHOLE_PROGRAM_H
 
 #include "analysis/results.h"
-#include "measure/program.h"
+#include "program/program.h"
 
 enum { BUILT_IN_CAP = 2000, FEWEST_PROGRAM_ROUNDS = 12 };
 

@@ -3,8 +3,8 @@
 #include "common/progress.h"
 #include "common/text.h"
 #include "plan/plan.h"
-#include "report/folder.h"
-#include "report/store.h"
+#include "store/folder.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
-#include "measure/program.h"
+#include "program/program.h"
 
+#include "build/cache.h"
+#include "build/recipe.h"
 #include "common/files.h"
 #include "common/progress.h"
-#include "compile/cache.h"
-#include "compile/recipe.h"
 
 #include <errno.h>
 #include <sys/mman.h>

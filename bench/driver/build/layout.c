@@ -1,6 +1,6 @@
-#include "compile/layout.h"
+#include "build/layout.h"
 
-#include "compile/cache.h"
+#include "build/cache.h"
 
 enum { LINE_BYTES = 64, PAGE_LINES = 64, MOST_GAP_LINES = 8 };
 

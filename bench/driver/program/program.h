@@ -2,7 +2,7 @@
 #ifndef PROGRAM_H
 #define PROGRAM_H
 
-#include "compile/toolchain.h"
+#include "build/toolchain.h"
 #include "python/channel.h"
 
 typedef struct {

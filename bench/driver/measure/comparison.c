@@ -1,4 +1,4 @@
-#include "compile/toolchain.h"
+#include "build/toolchain.h"
 #include "measure/core_claim.h"
 #include "measure/machine.h"
 #include "measure/match.h"

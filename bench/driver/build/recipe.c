@@ -1,10 +1,10 @@
-#include "compile/recipe.h"
+#include "build/recipe.h"
 
+#include "build/cache.h"
+#include "build/layout.h"
+#include "build/toolchain.h"
 #include "common/files.h"
 #include "common/text.h"
-#include "compile/cache.h"
-#include "compile/layout.h"
-#include "compile/toolchain.h"
 
 /* Without the -fno-builtin flags a compiler may delete a malloc and its free. */
 #define COMMON_FLAGS                                                                               \
@@ -13,10 +13,9 @@
 #define TIMED_FLAGS "-O2 -DNDEBUG -ffunction-sections -falign-functions=64 -falign-loops=64"
 #define SANITIZER_FLAGS "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
-static const char worker_sources[] =
-    "worker/channel.c worker/start.c worker/serve.c workloads/stage.c";
+static const char worker_sources[] = "channel.c start.c serve.c workloads/stage.c";
 static const char inspector_sources[] =
-    "worker/inspector_main.c worker/explain.c check/check.c "
+    "inspector_main.c explain.c check/check.c "
     "check/cases.c check/episode.c check/mirror.c check/heap_watch.c";
 static const char workload_sources[] =
 #define WORKLOAD(symbol, ...) " workloads/" #symbol ".c"
@@ -57,7 +56,8 @@ static Words *compiler_for(const char *source, WorkerKind kind)
     Words *command = toolchain_compiler(is_cxx);
     g_autofree char *impl = files_source("impl");
     g_autofree char *bench = files_source("bench");
-    WORDS_ADD(command, is_cxx ? "-std=c++17" : "-std=gnu11", "-I", impl, "-I", bench);
+    g_autofree char *worker = files_source("bench/worker");
+    WORDS_ADD(command, is_cxx ? "-std=c++17" : "-std=gnu11", "-I", impl, "-I", bench, "-I", worker);
     add_flags(command, kind);
     return command;
 }
@@ -230,7 +230,7 @@ static Words *plain_flags(const Variant *variant)
 static bool add_harness(Recipe *recipe, const Variant *variant, WorkerKind kind, GError **error)
 {
     g_autoptr(Words) flags = kind == WORKER_PLAIN ? plain_flags(variant) : NULL;
-    const char *mains = kind == WORKER_PLAIN ? "worker/plain_main.c" : "worker/timed_main.c";
+    const char *mains = kind == WORKER_PLAIN ? "plain_main.c" : "timed_main.c";
     if (is_inspector(kind)) {
         mains = inspector_sources;
         WORDS_ADD(recipe->link_flags, wrap_flag);
@@ -238,10 +238,10 @@ static bool add_harness(Recipe *recipe, const Variant *variant, WorkerKind kind,
             !compile_ours(recipe, "impl", "counters.c", WORKER_TIMED, NULL, NULL, error))
             return false;
     }
-    return compile_ours(recipe, "bench", mains, WORKER_TIMED, flags, NULL, error) &&
+    return compile_ours(recipe, "bench/worker", mains, WORKER_TIMED, flags, NULL, error) &&
            add_shim(recipe, error) &&
-           compile_ours(recipe, "bench", worker_sources, WORKER_TIMED, NULL, NULL, error) &&
-           compile_ours(recipe, "bench", workload_sources, WORKER_TIMED, NULL, NULL, error);
+           compile_ours(recipe, "bench/worker", worker_sources, WORKER_TIMED, NULL, NULL, error) &&
+           compile_ours(recipe, "bench/worker", workload_sources, WORKER_TIMED, NULL, NULL, error);
 }
 
 Recipe *recipe_new(const Variant *variant, WorkerKind kind, const char *workload, GError **error)

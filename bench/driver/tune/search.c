@@ -1,4 +1,4 @@
-#include "measure/search.h"
+#include "tune/search.h"
 
 #include "common/progress.h"
 

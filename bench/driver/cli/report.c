@@ -1,9 +1,9 @@
 #include "cli/cli.h"
 
 #include "common/progress.h"
-#include "report/folder.h"
 #include "report/report.h"
-#include "report/store.h"
+#include "store/folder.h"
+#include "store/store.h"
 
 #include <sys/stat.h>
 

@@ -1,9 +1,9 @@
-#include "report/folder.h"
+#include "store/folder.h"
 
 #include "common/files.h"
 #include "common/text.h"
 #include "report/report.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>

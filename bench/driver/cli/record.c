@@ -2,7 +2,7 @@
 
 #include "common/progress.h"
 #include "common/text.h"
-#include "measure/program.h"
+#include "program/program.h"
 #include "report/report.h"
 #include "trace/transcribe.h"
 
