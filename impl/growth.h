@@ -1,5 +1,6 @@
 /* Growth rules: the capacity that a list gets when it outgrows its buffer. Pure arithmetic,
- * shared by the list, which applies a rule, and the trace decoder, which inverts one. */
+ * shared by the model's list and a rebuilt CPython's, which apply a rule, and by the trace
+ * decoder, which inverts one. So it includes nothing of ours. */
 #ifndef GROWTH_H
 #define GROWTH_H
 
@@ -10,7 +11,9 @@ typedef struct {
     ptrdiff_t size;     /* before the operation */
     ptrdiff_t capacity; /* before the operation */
     ptrdiff_t needed;   /* the size after it */
-    double factor;      /* for GROWTH_FACTOR */
+    double factor;      /* for GROWTH_FACTOR and GROWTH_PY39; 0 leaves the latter as it is */
+    ptrdiff_t constant; /* for GROWTH_PY39, with a factor */
+    ptrdiff_t first;    /* the least capacity of a buffer; 0 leaves it to the rule */
 } GrowthRequest;
 
 typedef enum {
@@ -31,16 +34,29 @@ static inline ptrdiff_t at_least(ptrdiff_t floor, ptrdiff_t value)
     return value < floor ? floor : value;
 }
 
+static inline ptrdiff_t at_most(ptrdiff_t ceiling, ptrdiff_t value)
+{
+    return value > ceiling ? ceiling : value;
+}
+
 static inline ptrdiff_t round_up(ptrdiff_t value, ptrdiff_t multiple)
 {
     return (value + multiple - 1) / multiple * multiple;
 }
 
-/* An eighth extra, in multiples of 4. A jump larger than that headroom suggests one bulk
- * extend and not a run of appends, so it gets none. */
+/* CPython's own factor is a shift, and must not cost a multiplication here. */
+static inline ptrdiff_t scaled(ptrdiff_t value, double factor)
+{
+    return factor == 1.125 ? value + value / 8 : (ptrdiff_t)((double)value * factor);
+}
+
+/* An eighth and 6 extra, unless told otherwise, in multiples of 4. A jump larger than that
+ * headroom suggests one bulk extend and not a run of appends, so it gets none. */
 static inline ptrdiff_t growth_py39(GrowthRequest list)
 {
-    ptrdiff_t roomy = (list.needed + list.needed / 8 + 6) / 4 * 4;
+    ptrdiff_t roomy = list.factor > 0 ? scaled(list.needed, list.factor) + list.constant
+                                      : scaled(list.needed, 1.125) + 6;
+    roomy = roomy / 4 * 4;
     return list.needed - list.size > roomy - list.needed ? round_up(list.needed, 4) : roomy;
 }
 
@@ -90,7 +106,7 @@ static inline ptrdiff_t growth_proposal(GrowthRule rule, GrowthRequest list)
 {
     switch (rule) {
     case GROWTH_EXACT: break;
-    case GROWTH_FACTOR: return list.capacity ? (ptrdiff_t)((double)list.capacity * list.factor) : 4;
+    case GROWTH_FACTOR: return list.capacity ? scaled(list.capacity, list.factor) : 4;
     case GROWTH_PY27: return list.needed + list.needed / 8 + (list.needed < 9 ? 3 : 6);
     case GROWTH_PY39: return growth_py39(list);
     case GROWTH_JAVA: return list.capacity ? list.capacity + list.capacity / 2 : 10;
@@ -103,8 +119,11 @@ static inline ptrdiff_t growth_proposal(GrowthRule rule, GrowthRequest list)
     return list.needed;
 }
 
+/* The capacity after growing to `needed` items. */
 static inline ptrdiff_t growth_next_capacity(GrowthRule rule, GrowthRequest list)
 {
+    if (list.needed <= list.first)
+        return list.first;
     return at_least(list.needed, growth_proposal(rule, list));
 }
 
@@ -113,16 +132,31 @@ static inline bool is_cpython_rule(GrowthRule rule)
     return rule == GROWTH_PY27 || rule == GROWTH_PY39;
 }
 
-/* The capacity after shrinking to `needed` items, at least 1. CPython reuses its growth
- * formula. Doubling there would stay on the threshold and reallocate at every pop, so the
- * other rules keep half the size spare at most. */
-static inline ptrdiff_t growth_shrunk_capacity(GrowthRule rule, GrowthRequest list)
+/* CPython reuses its growth formula, and so does a CPython with another factor: from 2 on, that
+ * stays on the threshold and reallocates at every pop. The other runtimes' rules say nothing of
+ * shrinking, and keep half the size spare at most. */
+static inline ptrdiff_t shrink_proposal(GrowthRule rule, GrowthRequest list)
 {
     if (is_cpython_rule(rule) || rule == GROWTH_EXACT)
-        return growth_next_capacity(rule, list);
-    GrowthRequest empty = {0, 0, 1, list.factor};
-    ptrdiff_t capacity = at_least(growth_proposal(rule, empty), list.needed + list.needed / 2);
-    return capacity < list.capacity ? capacity : list.capacity;
+        return at_least(list.needed, growth_proposal(rule, list));
+    GrowthRequest empty = {0, 0, 1, list.factor, 0, 0};
+    return at_most(list.capacity,
+                   at_least(growth_proposal(rule, empty), list.needed + list.needed / 2));
+}
+
+/* The capacity after shrinking to `needed` items. */
+static inline ptrdiff_t growth_shrunk_capacity(GrowthRule rule, GrowthRequest list)
+{
+    if (list.needed == 0)
+        return 0;
+    ptrdiff_t capacity = shrink_proposal(rule, list);
+    return capacity < list.first ? at_most(list.capacity, list.first) : capacity;
+}
+
+/* CPython asks the allocator even when a shrunk capacity comes out the same. */
+static inline bool growth_asks_again(GrowthRule rule, ptrdiff_t first)
+{
+    return !first && is_cpython_rule(rule);
 }
 
 #endif

@@ -6,7 +6,15 @@
 #include "alloc/memory.h"
 #include "growth.h"
 
+#include <assert.h>
 #include <string.h>
+
+#ifndef POLICY_GROWTH_CONSTANT
+#define POLICY_GROWTH_CONSTANT 6
+#endif
+
+static_assert(POLICY_LISTFREELIST >= 0, "a cap is a count");
+static_assert(POLICY_SHRINK == 0 || POLICY_SHRINK >= 2, "a full list must not shrink");
 
 enum { STACK_SLICE_ITEMS = 8 };
 
@@ -37,17 +45,19 @@ static bool set_capacity(List *list, ptrdiff_t capacity)
 
 static GrowthRequest request(const List *list, ptrdiff_t needed)
 {
-    return (GrowthRequest){list->head.size, at_least(0, list->allocated), needed,
-                           POLICY_GROWTH_FACTOR};
+    return (GrowthRequest){.size = list->head.size,
+                           .capacity = at_least(0, list->allocated),
+                           .needed = needed,
+                           .factor = POLICY_GROWTH_FACTOR,
+                           .constant = POLICY_GROWTH_CONSTANT,
+                           .first = POLICY_FIRST};
 }
 
 OUT_OF_LINE static CoreStatus grow(List *list, ptrdiff_t needed)
 {
     if (needed > CORE_MAX_SIZE)
         return CORE_TOO_LARGE;
-    ptrdiff_t capacity = needed <= POLICY_FIRST
-                             ? POLICY_FIRST
-                             : growth_next_capacity(POLICY_GROWTH, request(list, needed));
+    ptrdiff_t capacity = growth_next_capacity(POLICY_GROWTH, request(list, needed));
     return set_capacity(list, capacity) ? CORE_OK : CORE_NO_MEMORY;
 }
 
@@ -59,12 +69,8 @@ static CoreStatus make_room(List *list, ptrdiff_t needed)
 /* If the allocator refuses, the list just keeps its larger buffer. */
 OUT_OF_LINE static void shrink(List *list, ptrdiff_t size)
 {
-    ptrdiff_t capacity = size ? growth_shrunk_capacity(POLICY_GROWTH, request(list, size)) : 0;
-    if (size && capacity < POLICY_FIRST)
-        capacity = POLICY_FIRST < list->allocated ? POLICY_FIRST : list->allocated;
-    /* CPython asks the allocator even when the capacity comes out the same. */
-    bool always_asks = !POLICY_FIRST && is_cpython_rule(POLICY_GROWTH);
-    if (always_asks || capacity != list->allocated)
+    ptrdiff_t capacity = growth_shrunk_capacity(POLICY_GROWTH, request(list, size));
+    if (growth_asks_again(POLICY_GROWTH, POLICY_FIRST) || capacity != list->allocated)
         set_capacity(list, capacity);
 }
 

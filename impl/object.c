@@ -5,10 +5,14 @@
 
 #include "alloc/memory.h"
 
+#include <assert.h>
+
 typedef struct Link {
     struct Link *next; /* NULL while untracked */
     struct Link *previous;
 } Link;
+
+static_assert(POLICY_GC_HEADER_BYTES >= sizeof(Link), "the collector's header holds the link");
 
 enum { DEEPEST_DESTRUCTION = 50 };
 

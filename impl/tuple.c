@@ -10,7 +10,11 @@
 #include "counters.h"
 #include "object.h"
 
+#include <assert.h>
 #include <string.h>
+
+static_assert(POLICY_MAXFREELIST >= 0, "a cap is a count");
+static_assert(POLICY_MAXREUSESIZE <= POLICY_MAXSAVESIZE, "only kept tuples can be reused");
 
 typedef struct {
     Object head;

@@ -10,6 +10,7 @@
 #include "policy.h"
 #include "result.h"
 
+#include <assert.h>
 #include <malloc.h>
 #include <string.h>
 #include <sys/mman.h>
