@@ -82,11 +82,18 @@ CoreStatus list_extend(Object *list, Object *other);
 CoreStatus list_delete_slice(Object *list, ptrdiff_t low, ptrdiff_t high);
 void list_clear(Object *list);
 
-/* A core may leave out any function below. They are weak: callers test the address first. */
+/* A core may leave out anything below. These are weak: callers test the address first. */
 #define CORE_OPTIONAL __attribute__((weak))
+
+/* Defined as true by a core that aborts or exits when memory runs out, in place of returning
+ * CORE_NO_MEMORY. The conformance suite then fails none of its allocations. */
+CORE_OPTIONAL extern const bool core_aborts_without_memory;
 
 /* The slots in the list's buffer, or -1 while it is being sorted. */
 CORE_OPTIONAL ptrdiff_t list_capacity(const Object *list);
+
+/* As list_new, but the header never comes off a free list: what Python's list(x) does. */
+CORE_OPTIONAL Result list_new_afresh(ptrdiff_t size);
 
 /* Resizes a tuple that has items and one owner, whose reference passes to the result. The
  * new size is at least 1. Added slots are empty; those cut off are emptied even on failure. */

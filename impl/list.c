@@ -104,9 +104,9 @@ static void move_tail(List *list, ptrdiff_t from, ptrdiff_t to)
     COUNT(bytes_moved, bytes);
 }
 
-static Object *header_obtain(void)
+static inline Object *header_obtain(bool may_reuse)
 {
-    if (POLICY_FREELIST && list_free_count > 0) {
+    if (POLICY_FREELIST && may_reuse && list_free_count > 0) {
         COUNT(list_hits, 1);
         Object *header = list_free_list[--list_free_count];
         object_revive(header);
@@ -130,11 +130,11 @@ void list_clear_free_list(void)
         container_free(list_free_list[--list_free_count], sizeof(List));
 }
 
-Result list_new(ptrdiff_t size)
+static ALWAYS_INLINE Result list_make(ptrdiff_t size, bool may_reuse_header)
 {
     if (UNLIKELY(check_size(size)))
         return failure(check_size(size));
-    List *list = as_list(header_obtain());
+    List *list = as_list(header_obtain(may_reuse_header));
     if (UNLIKELY(!list))
         return failure(CORE_NO_MEMORY);
     list->head.size = size;
@@ -149,6 +149,16 @@ Result list_new(ptrdiff_t size)
     }
     container_track(&list->head);
     return success(&list->head);
+}
+
+Result list_new(ptrdiff_t size)
+{
+    return list_make(size, true);
+}
+
+Result list_new_afresh(ptrdiff_t size)
+{
+    return list_make(size, false);
 }
 
 void list_clear(Object *object)

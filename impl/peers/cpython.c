@@ -9,6 +9,9 @@
 
 #define PY(object) ((PyObject *)(object))
 
+/* A failed resize frees its tuple, and a failed shrink raises: neither is as core.h asks. */
+const bool core_aborts_without_memory = true;
+
 /* The C API has no function for these, so the methods' own are called directly. */
 typedef PyObject *(*FastMethod)(PyObject *self, PyObject *const *arguments, Py_ssize_t count);
 static FastMethod pop_method;
@@ -150,6 +153,20 @@ void tuple_set(Object *tuple, ptrdiff_t index, Object *item)
 Result list_new(ptrdiff_t size)
 {
     return UNLIKELY(check_size(size)) ? failure(check_size(size)) : from_object(PyList_New(size));
+}
+
+Result list_new_afresh(ptrdiff_t size)
+{
+    if (UNLIKELY(check_size(size)))
+        return failure(check_size(size));
+    PyListObject *list = (PyListObject *)PyType_GenericAlloc(&PyList_Type, 0);
+    if (list && size > 0) {
+        list->ob_item = PyMem_Calloc((size_t)size, sizeof(PyObject *));
+        if (!list->ob_item)
+            abort();
+        list->ob_base.ob_size = list->allocated = size;
+    }
+    return from_object(PY(list));
 }
 
 ptrdiff_t list_size(const Object *list)

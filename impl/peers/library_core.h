@@ -33,6 +33,8 @@ typedef struct {
     Items items;
 } List;
 
+const bool core_aborts_without_memory = true;
+
 static Object empty_tuple;
 
 static Object **slots_of(const Object *object)
