@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 """Holds recording and replay against the real interpreter, on ten programs, and prints the
-tables of docs/traces.md. Needs CPython 3.11, and a machine with nothing else to do."""
+table of docs/traces.md. Needs CPython 3.11, and a machine with nothing else to do."""
 
 import re
 import subprocess
@@ -10,12 +10,11 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from driver import DRIVER, ROOT, Row, output, summary, wall_seconds
+from driver import DRIVER, ROOT, output, summary, wall_seconds
 from programs.stdlib_work import PROGRAMS
 
 WORK = str(ROOT / "scripts" / "programs" / "stdlib_work.py")
 CAPS = (1, 16, 2000)
-VERIFY_SECONDS = 5
 
 COUNT_HITS = """
 import gc, sys
@@ -40,12 +39,7 @@ def real_hit_rate(folder: str, cap: int, name: str) -> float:
     return hits / (deaths - count("/dev/null")[1])
 
 
-def percent_with_interval(row: Row) -> str:
-    change, low, high = (100 * float(row["ratio" + end]) - 100 for end in ("", "_low", "_high"))
-    return f"{change:+.1f}% ({low:.1f} to {high:.1f})"
-
-
-def validate(name: str, folder: str) -> tuple[str, str]:
+def validate(name: str, folder: str) -> str:
     program = [sys.executable, WORK, name]
     trace = f"{folder}/{name}.trace"
     record = [DRIVER, "record", "-o", trace, "--", *program]
@@ -53,30 +47,24 @@ def validate(name: str, folder: str) -> tuple[str, str]:
     events = int(re.findall(r"Recorded (\d+) events", profile)[0])
     cost = median(wall_seconds(*record) / wall_seconds(*program) for _ in range(3))
 
-    caps = ",".join(map(str, CAPS[::-1] + (0,)))
+    caps = ",".join(map(str, CAPS))
     replayed, _ = summary("run", f"--sweep=maxfreelist={caps}", f"--workload=replay,trace={trace}")
     rates = []
-    for cap, row in zip(CAPS, replayed[2::-1]):
+    for cap, row in zip(CAPS, replayed):
         real = real_hit_rate(folder, cap, name)
         rates.append(f"{100 * float(row['tuple_hit_rate']):.1f} / {100 * real:.1f}")
 
-    (on, off), _ = summary("verify", "--sweep=maxfreelist=2000,0", f"--time={VERIFY_SECONDS}",
-                           "--", *program)
     return (f"| {name} | {events:,} | {cost:.2f} | {Path(trace).stat().st_size / events:.2f} | "
-            + " | ".join(rates) + " |",
-            f"| {name} | {100 * float(replayed[3]['program_time_share']):+.2f}% | "
-            f"{percent_with_interval(off)} | {on['collections']} | {off['collections']} |")
+            + " | ".join(rates) + " |")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         output("cc", "-O2", "-shared", "-fPIC", "-I", sysconfig.get_path("include"),
                f"{ROOT}/scripts/programs/count_hits.c", "-o", f"{folder}/count_hits.so")
-        recording, prediction = zip(*(validate(name, folder) for name in PROGRAMS))
+        rows = [validate(name, folder) for name in PROGRAMS]
     print("| Program | Events | Recording cost | Bytes an event | "
-          + " | ".join(f"Cap {cap}" for cap in CAPS) + " |", *recording, sep="\n")
-    print("\n| Program | Predicted | Measured | Collections at 2000 | At 0 |")
-    print(*prediction, sep="\n")
+          + " | ".join(f"Cap {cap}" for cap in CAPS) + " |", *rows, sep="\n")
 
 
 if __name__ == "__main__":

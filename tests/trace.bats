@@ -24,12 +24,13 @@ replay() {
     run -0 churnbench record -o app.trace -- "$PYTHON" "$KNOWN" 1
     says "the longest of 10000 items"
     run -0 replay py3.11 py3.11,maxfreelist=5000 py3.11,growth=exact tuned cpython vector
-    says "of program"
     # Of 20 bursts of 5000, all but the first find 2000 waiting, or 5000.
     holds 'abs(float(rows[0]["tuple_hit_rate"]) - 0.38) < 0.01 and abs(float(rows[1]["tuple_hit_rate"]) - 0.95) < 0.01'
     holds '10000 <= float(rows[2]["buffer_resizes_per_op"]) * first["profile"]["steps"] < 11000'
     holds '[abs(cap["hits"] / first["profile"]["tuples"] - float(rows[0]["tuple_hit_rate"])) < 1e-6
         for cap in first["profile"]["caps"] if cap["cap"] == 2000] == [True]'
+    holds '[(round(each["hits"], -3), each["greatest_depth"]) for each in first["profile"]["tuple_free_lists"]
+        if each["length"] == 3] == [(38000, 2000)]'
     grep -q "does not model the collector" out/report.html
     compgen -G 'out/charts/*.caps.svg'
     compgen -G 'out/charts/*.resizes.svg'
@@ -48,6 +49,65 @@ for turn in range(50):
     gc.collect()'
     replay py3.11
     holds 'float(rows[0]["tuple_hit_rate"]) < 0.05 and first["profile"]["caps"][-1]["collection_misses"] >= 49000'
+}
+
+@test "list(x) takes nothing from the free list, in the interpreter and in a replay" {
+    # A list that comes off the free list takes no new block; an empty one has no buffer.
+    cat >real.py <<'END'
+import sys
+for make in (lambda: list(()), lambda: []):
+    held = [[] for _ in range(80)]
+    for i in range(80):
+        held[i] = None
+    before = sys.getallocatedblocks()
+    for i in range(50):
+        held[i] = make()
+    print(round(1 - (sys.getallocatedblocks() - before) / 50))
+END
+    for interpreter in "${interpreters[@]}"; do
+        rates=()
+        for making in 'list(t)' '[t, t]'; do
+            churnbench record -o app.trace -- "$interpreter" -c "t = (1, 2)
+for i in range(50000): $making"
+            rm -rf out
+            replay py3.11
+            rates+=("$(printf %.1f "$(column list_hit_rate)")")
+        done
+        [ "${rates[*]}" = "$("$interpreter" real.py | xargs printf '%.1f\n' | xargs)" ]
+        [ "${rates[*]}" = "0.0 1.0" ]
+    done
+}
+
+@test "a trace stored by 0.2.0 opens whole" {
+    quick py3.11 --workload "replay,trace=$ROOT/tests/stored/known_counts-0.2.0.trace"
+    holds '[first["profile"][key] for key in ("events", "tuples", "lists")] == [200823, 100253, 90]'
+    holds 'abs(float(rows[0]["tuple_hit_rate"]) - 0.38) < 0.01'
+}
+
+@test "only a trace is ever replaced, and not by a run that failed" {
+    echo 'open("ran", "w")' | tee app.py >copy.py
+    run -2 churnbench record -o app.py -- "$PYTHON" app.py
+    says "'app.py' is not a trace"
+    cmp app.py copy.py
+    [ ! -e ran ]
+    run -2 churnbench record -o made -- "$PYTHON" -c 'open("made", "w").write("data")'
+    [ "$(cat made)" = data ]
+
+    churnbench record -o app.trace -- "$PYTHON" "$KNOWN" 1
+    cp app.trace good.trace
+    run -2 churnbench record -o app.trace -- "$PYTHON" typo.py
+    says "app.trace stays as it was" app.trace.failed
+    cmp app.trace good.trace
+    churnbench record -o app.trace -- "$PYTHON" app.py
+    run -1 cmp app.trace good.trace
+}
+
+@test "a program is never run with other arguments" {
+    printf '#!/bin/sh\necho "$*" >>calls\n' >tool
+    chmod +x tool
+    touch calls
+    run -2 churnbench record -o app.trace -- ./tool real args
+    run -1 grep -vx "real args" calls
 }
 
 @test "the shipped traces still open and replay" {

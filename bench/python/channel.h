@@ -11,7 +11,7 @@ typedef enum {
     SAW_TUPLE,        /* address, size */
     SAW_TUPLE_RESIZE, /* address, size; `other` is its old address */
     SAW_TUPLE_DEATH,
-    SAW_LIST,
+    SAW_LIST,         /* `size` is 1 if it came from calling the type */
     SAW_LIST_OWNS,    /* `other` is its buffer */
     SAW_LIST_LENGTH,  /* the same, with its size, as it is cleared or the program ends */
     SAW_LIST_DEATH,   /* the same; the buffer dies with it */

@@ -20,6 +20,7 @@ enum { GC_HEADER_BYTES = 16, WAITING = 8, RECENT = 8, FULL_RING_MICROSECONDS = 2
 static PyMemAllocatorEx object_allocator;
 static PyMemAllocatorEx buffer_allocator;
 static inquiry their_list_clear;
+static vectorcallfunc their_list_call;
 static uint64_t written;
 static uint64_t writable;
 
@@ -28,8 +29,12 @@ static uint64_t writable;
 static struct {
     PyObject *object;
     size_t bytes;
+    bool by_call;
 } waiting[WAITING];
 static int waiting_count;
+
+/* `list` has been called, so the next block is a list that no free list would have served. */
+static bool list_called;
 
 /* A buffer's owner is certain only when the list dies, by when list.clear() may have freed the
  * buffer. So the newest buffer is also looked for among the newest lists. */
@@ -99,7 +104,7 @@ static void catch_up(const PyObject *freed)
             report(SAW_TUPLE, object, NULL, (size_t)Py_SIZE(object));
         } else if (object->ob_type == &PyList_Type &&
                    waiting[i].bytes == GC_HEADER_BYTES + sizeof(PyListObject)) {
-            report(SAW_LIST, object, NULL, 0);
+            report(SAW_LIST, object, NULL, waiting[i].by_call);
             recent_lists[lists_born++ % RECENT] = (PyListObject *)object;
         } else if (object->ob_type == UNWRITTEN && object != freed) {
             waiting[kept++] = waiting[i];
@@ -118,7 +123,9 @@ static void *object_malloc(void *context, size_t bytes)
     if (waiting_count == WAITING) /* the oldest is some block that never writes that word */
         memmove(waiting, waiting + 1, (size_t)--waiting_count * sizeof *waiting);
     waiting[waiting_count].object = object_in(block);
-    waiting[waiting_count++].bytes = bytes;
+    waiting[waiting_count].bytes = bytes;
+    waiting[waiting_count++].by_call = list_called;
+    list_called = false;
     object_in(block)->ob_type = UNWRITTEN;
     return block;
 }
@@ -252,8 +259,27 @@ static int list_clear(PyObject *list)
     return their_list_clear(list);
 }
 
+static PyObject *list_call(PyObject *type, PyObject *const *arguments, size_t count,
+                           PyObject *names)
+{
+    list_called = true;
+    PyObject *list = their_list_call(type, arguments, count, names);
+    list_called = false;
+    return list;
+}
+
+/* The way of `list(x)` on 3.8, and of `list.__new__`. */
+static PyObject *list_alloc(PyTypeObject *type, Py_ssize_t items)
+{
+    list_called = true;
+    return PyType_GenericAlloc(type, items);
+}
+
 static bool module_start(void)
 {
+    if ((their_list_call = PyList_Type.tp_vectorcall))
+        PyList_Type.tp_vectorcall = list_call;
+    PyList_Type.tp_alloc = list_alloc;
     PyTuple_Type.tp_dealloc = tuple_dealloc;
     PyList_Type.tp_dealloc = list_dealloc;
     their_list_clear = PyList_Type.tp_clear;

@@ -12,12 +12,13 @@ static char *path;
 
 static void write_trace(Event *events, size_t count)
 {
+    g_unlink(path);
     g_autoptr(TraceWriter) writer = trace_writer_new(path, NULL);
     trace_write(writer, &(Event){EVENT_PYTHON, .size = 11});
     for (size_t i = 0; i < count; i++)
         trace_write(writer, &events[i]);
     trace_write(writer, &(Event){EVENT_END, .size = 1000});
-    assert_true(trace_writer_finish(writer, NULL));
+    assert_non_null(trace_writer_finish(writer, false, NULL));
 }
 
 /* A list grown by appends to 10, as 3.11 does it, and three tuples of which one survives. */
@@ -127,7 +128,7 @@ static void assert_replayable(const DecodedTrace *decoded)
         assert_true(step.place < header.places);
         StepKind kind = step_kind(step.action);
         Occupant *place = &places[step.place];
-        if (kind == STEP_TUPLE || kind == STEP_LIST) {
+        if (kind == STEP_TUPLE || kind == STEP_LIST || kind == STEP_LIST_AFRESH) {
             assert_int_equal(*place, UNUSED_ID);
             *place = kind == STEP_TUPLE ? LIVE_TUPLE : LIVE_LIST;
         } else if (kind == STEP_DROP) {

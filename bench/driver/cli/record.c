@@ -64,9 +64,12 @@ static bool record_into(const char *path, Program *program, GError **error)
     if (!program->channel->started)
         return BAD_INPUT(error, "%s ended without loading the recorder, so there is no trace",
                          program->command[0]);
-    if (!trace_writer_finish(writer, error))
+    const char *written = trace_writer_finish(writer, program->wait_status != 0, error);
+    if (!written)
         return false;
-    print_profile(profile, path);
+    print_profile(profile, written);
+    if (!g_str_equal(written, path))
+        note("The program failed, so %s stays as it was.", path);
     return true;
 }
 

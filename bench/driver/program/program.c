@@ -75,6 +75,13 @@ Program *program_new(char **command, const char *module, int oldest, int newest,
         (void)BAD_INPUT(error, "name the program after --, as in `-- python3 app.py`");
         return NULL;
     }
+    /* An interpreter is asked about itself, which nothing else may be. */
+    if (!g_regex_match_simple("(^|/)python[0-9.]*$", command[0], 0, 0)) {
+        (void)BAD_INPUT(
+            error, "'%s' is not a Python interpreter; start with one, as in `-- python3 app.py`",
+            command[0]);
+        return NULL;
+    }
     g_autoptr(Program) program = g_new0(Program, 1);
     program->command = command;
     const Python *python = program->python = toolchain_python(command[0], error);

@@ -1,6 +1,5 @@
 /* A user's Python program, run unmodified with one of bench/python/'s modules inside it. */
-#ifndef PROGRAM_H
-#define PROGRAM_H
+#pragma once
 
 #include "build/toolchain.h"
 #include "python/channel.h"
@@ -26,5 +25,3 @@ enum { USERS_STREAMS = -1 };
 bool program_start(Program *program, char **command, int log, GError **error);
 /* Whether it has ended, in which case its status and times are set. */
 bool program_ended(Program *program, bool wait);
-
-#endif

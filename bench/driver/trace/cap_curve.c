@@ -1,6 +1,7 @@
 #include "trace/cap_curve.h"
 
 static const int64_t caps[CURVE_CAPS] = {0, 1, 2, 4, 8, 16, 64, 256, 1000, 2000, 10000, 100000};
+enum { AT_CAP_2000 = 9 };
 
 /* The recorded version's rules: plan/catalog.c has them for the presets. */
 static uint64_t longest_kept(const CapCurve *curve)
@@ -33,6 +34,8 @@ static MissCause blame(CapState *state, uint64_t length)
 
 void cap_curve_birth(CapCurve *curve, uint64_t length)
 {
+    if (length < CURVE_LENGTHS)
+        curve->births[length]++;
     for (CapState *state = curve->caps; state < curve->caps + CURVE_CAPS; state++) {
         if (length > longest_reused(curve)) {
             state->misses[MISS_TOO_LONG]++;
@@ -40,6 +43,7 @@ void cap_curve_birth(CapCurve *curve, uint64_t length)
             state->depth[length]--;
             state->retained_bytes -= block_bytes(curve, length);
             state->hits++;
+            state->hits_of[length]++;
         } else {
             state->misses[blame(state, length)]++;
         }
@@ -54,7 +58,8 @@ void cap_curve_death(CapCurve *curve, uint64_t length)
             state->lost_to_cap[length]++;
             continue;
         }
-        state->depth[length]++;
+        if (++state->depth[length] > state->greatest_depth[length])
+            state->greatest_depth[length]++;
         state->retained_bytes += block_bytes(curve, length);
         if (state->retained_bytes > state->most_retained_bytes)
             state->most_retained_bytes = state->retained_bytes;
@@ -86,5 +91,17 @@ json_t *cap_curve_to_json(const CapCurve *curve)
                                                state->misses[MISS_TOO_LONG], "retained_bytes",
                                                state->most_retained_bytes));
     }
+    return array;
+}
+
+json_t *cap_curve_lengths_to_json(const CapCurve *curve)
+{
+    const CapState *state = &curve->caps[AT_CAP_2000];
+    json_t *array = json_array();
+    for (int length = 1; length < CURVE_LENGTHS; length++)
+        json_array_append_new(array, json_pack("{s:i, s:I, s:I, s:I}", "length", length, "hits",
+                                               state->hits_of[length], "misses",
+                                               curve->births[length] - state->hits_of[length],
+                                               "greatest_depth", state->greatest_depth[length]));
     return array;
 }

@@ -1,6 +1,5 @@
 /* How the tuple free lists would fare at each of many caps, from the depths alone. */
-#ifndef CAP_CURVE_H
-#define CAP_CURVE_H
+#pragma once
 
 #include <jansson.h>
 #include <stdint.h>
@@ -13,6 +12,7 @@ typedef struct {
     /* By length: tuples kept, and those that would still be kept but for the cap or a collection.
      */
     int64_t depth[CURVE_LENGTHS], lost_to_cap[CURVE_LENGTHS], lost_to_collection[CURVE_LENGTHS];
+    int64_t hits_of[CURVE_LENGTHS], greatest_depth[CURVE_LENGTHS];
     int64_t hits, misses[MISS_CAUSES];
     int64_t retained_bytes, most_retained_bytes;
 } CapState;
@@ -20,6 +20,7 @@ typedef struct {
 /* Starts zeroed, but for the version. */
 typedef struct {
     int python_minor;
+    int64_t births[CURVE_LENGTHS];
     CapState caps[CURVE_CAPS];
 } CapCurve;
 
@@ -28,5 +29,5 @@ void cap_curve_death(CapCurve *curve, uint64_t length);
 void cap_curve_collect(CapCurve *curve);
 /* An array with an object for each cap. */
 json_t *cap_curve_to_json(const CapCurve *curve);
-
-#endif
+/* An array with an object for each length, at CPython's own cap. */
+json_t *cap_curve_lengths_to_json(const CapCurve *curve);

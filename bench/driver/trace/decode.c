@@ -105,12 +105,13 @@ static void follow_buffer(Decoder *decoder, const Event *event, ptrdiff_t slots)
     Place *list = id < decoder->places->len ? array_entry(decoder->places, id) : NULL;
     if (!list || list->occupant != LIVE_LIST || event->kind == EVENT_LIST_OWNS)
         return;
+    StepKind last = step_kind(decoder->last.action);
     if (event->kind == EVENT_BUFFER_FREE) {
         set_size(decoder, id, STEP_TRUNCATE, slots = 0);
     } else if (event->kind != EVENT_BUFFER_SIZED) {
         explain_resize(decoder, id, list, slots);
-    } else if (step_kind(decoder->last.action) == STEP_LIST && decoder->last.place == id) {
-        decoder->last.action = step_action(STEP_LIST, slots);
+    } else if ((last == STEP_LIST || last == STEP_LIST_AFRESH) && decoder->last.place == id) {
+        decoder->last.action = step_action(last, slots);
         list->size = (int32_t)slots;
     } else {
         set_size(decoder, id, STEP_EXTEND, slots);
@@ -123,10 +124,12 @@ static void follow_container(Decoder *decoder, const Event *event, ptrdiff_t siz
     uint32_t id = event->container;
     Place *place = array_entry(decoder->places, id);
     Role role = event_shapes[event->kind].container;
-    if (role.fate == ID_BORN) {
+    if (role.fate == ID_BORN)
         *place = (Place){.occupant = role.occupant};
-        add_step(decoder, role.occupant == LIVE_TUPLE ? STEP_TUPLE : STEP_LIST, id,
-                 role.occupant == LIVE_TUPLE ? size : 0);
+    if (event->kind == EVENT_TUPLE) {
+        add_step(decoder, STEP_TUPLE, id, size);
+    } else if (event->kind == EVENT_LIST) {
+        add_step(decoder, size ? STEP_LIST_AFRESH : STEP_LIST, id, 0);
     } else if (event->kind == EVENT_TUPLE_RESIZE) {
         add_step(decoder, STEP_TUPLE_RESIZE, id, size);
     } else if (role.occupant == LIVE_LIST) {

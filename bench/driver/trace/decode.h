@@ -1,6 +1,5 @@
 /* From a trace to the steps that workers replay: see workloads/replay_steps.h. */
-#ifndef DECODE_H
-#define DECODE_H
+#pragma once
 
 #include "common/error.h"
 
@@ -16,5 +15,3 @@ typedef struct {
 DecodedTrace *trace_decode(const char *path, GError **error);
 void decoded_trace_free(DecodedTrace *decoded);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DecodedTrace, decoded_trace_free)
-
-#endif

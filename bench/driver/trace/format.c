@@ -7,7 +7,7 @@ const EventShape event_shapes[EVENT_END + 1] = {
     [EVENT_TUPLE] = {.container = {LIVE_TUPLE, ID_BORN}, .has_size = true},
     [EVENT_TUPLE_RESIZE] = {.container = {LIVE_TUPLE, ID_USED}, .has_size = true},
     [EVENT_TUPLE_DEATH] = {.container = {LIVE_TUPLE, ID_DIES}},
-    [EVENT_LIST] = {.container = {LIVE_LIST, ID_BORN}},
+    [EVENT_LIST] = {.container = {LIVE_LIST, ID_BORN}, .has_size = true},
     [EVENT_LIST_LENGTH] = {.container = {LIVE_LIST, ID_USED}, .has_size = true},
     [EVENT_LIST_DEATH] = {.container = {LIVE_LIST, ID_DIES}, .has_size = true},
     [EVENT_LIST_OWNS] = {.container = {LIVE_LIST, ID_USED}, .buffer = {LIVE_BUFFER, ID_USED}},

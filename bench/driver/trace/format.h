@@ -1,6 +1,5 @@
 /* The trace format: docs/traces.md describes it. Sizes and order only, never a value. */
-#ifndef TRACE_FORMAT_H
-#define TRACE_FORMAT_H
+#pragma once
 
 #include "common/error.h"
 
@@ -15,7 +14,7 @@ typedef enum {
     EVENT_TUPLE = 1,
     EVENT_TUPLE_RESIZE = 2,
     EVENT_TUPLE_DEATH = 3,
-    EVENT_LIST = 4,
+    EVENT_LIST = 4, /* size: 1 if it came from calling `list`, which passes the free list by */
     EVENT_LIST_LENGTH = 5,
     EVENT_LIST_DEATH = 6,
     EVENT_LIST_OWNS = 7,
@@ -64,12 +63,15 @@ void ids_clear(Ids *ids);
 /* Applies a role, choosing the id for a birth. False if `*id` does not hold that occupant. */
 bool ids_apply(Ids *ids, Role role, uint32_t *id);
 
-/* A writer streams to a temporary file, and puts it in place only when it is whole. */
+/* A writer streams to a temporary file, and puts it in place only when it is whole. It replaces
+ * nothing but a trace or an empty file. */
 typedef struct TraceWriter TraceWriter;
 TraceWriter *trace_writer_new(const char *path, GError **error);
 /* Fills in the id of a birth. Errors are kept for trace_writer_finish. */
 void trace_write(TraceWriter *writer, Event *event);
-bool trace_writer_finish(TraceWriter *writer, GError **error);
+/* With `spare_old`, a file already there stays, and this one goes beside it as NAME.failed.
+ * Returns the path written, which is the writer's, or NULL. */
+const char *trace_writer_finish(TraceWriter *writer, bool spare_old, GError **error);
 void trace_writer_free(TraceWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
 
@@ -77,5 +79,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
  * delivered counts for nothing unless this returns true. */
 typedef void (*EventHandler)(const Event *event, void *context);
 bool trace_read(const char *path, EventHandler handle, void *context, GError **error);
-
-#endif
+/* The minor version of the Python that was recorded, from the first event alone; 0 on error. */
+int trace_python_minor(const char *path, GError **error);

@@ -134,7 +134,7 @@ void profile_add(Profile *profile, const Event *event)
         profile->collections++;
         cap_curve_collect(&profile->curve);
     } else if (event->kind == EVENT_PYTHON) {
-        profile->curve.python_minor = (int)MIN(event->size, 99);
+        profile->curve.python_minor = (int)event->size;
     } else if (event->kind == EVENT_SUBCLASSES) {
         profile->subclass_instances = (int64_t)event->size;
     } else if (event->kind == EVENT_CUT_SHORT) {
@@ -170,6 +170,7 @@ json_t *profile_to_json(const Profile *profile)
         profile->cut_short, "tuple_lengths", histogram_to_json(&profile->tuple_lengths),
         "tuple_lifetimes", histogram_to_json(&profile->tuple_lifetimes), "list_lengths",
         histogram_to_json(&profile->list_lengths), "caps", cap_curve_to_json(&profile->curve));
+    json_object_set_new(object, "tuple_free_lists", cap_curve_lengths_to_json(&profile->curve));
 #define COUNT_FIELD(field) json_object_set_new(object, #field, json_integer(profile->field))
     COUNT_FIELD(microseconds);
     COUNT_FIELD(events);

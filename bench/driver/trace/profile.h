@@ -1,6 +1,5 @@
 /* What a trace says about its program, whatever the policy. Memory follows the live objects. */
-#ifndef PROFILE_H
-#define PROFILE_H
+#pragma once
 
 #include "trace/format.h"
 
@@ -13,7 +12,7 @@ void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 void profile_add(Profile *profile, const Event *event);
-/* Counts, histograms by bin, and under "caps" the curve of cap_curve.h. */
+/* Counts, histograms by bin, and under "caps" and "tuple_free_lists" what cap_curve.h gives. */
 json_t *profile_to_json(const Profile *profile);
 
 /* The entry for `index` in an array that grows to fit, zeroed when new. */
@@ -23,5 +22,3 @@ static inline void *array_entry(GArray *array, guint index)
         g_array_set_size(array, index + 1);
     return array->data + (size_t)index * g_array_get_element_size(array);
 }
-
-#endif

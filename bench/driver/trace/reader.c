@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <zstd.h>
 
-enum { BUFFER_BYTES = 1 << 17, MOST_EVENTS = 2000000000 };
+enum { BUFFER_BYTES = 1 << 17, MOST_EVENTS = 2000000000, LAST_MINOR = 99 };
 
 typedef struct {
     FILE *file;
@@ -69,9 +69,10 @@ static void get_id(Reader *reader, Ids *ids, Role role, uint32_t *id)
         complain(reader, "is damaged: an event names an object that is not alive");
 }
 
-static void read_events(Reader *reader, EventHandler handle, void *context)
+static int read_events(Reader *reader, EventHandler handle, void *context)
 {
     Event event = {0};
+    int minor = 0;
     for (int64_t count = 0; event.kind != EVENT_END; count++) {
         uint64_t opening = get_number(reader);
         event = (Event){.kind = opening & 15, .size = opening >> 4};
@@ -79,18 +80,21 @@ static void read_events(Reader *reader, EventHandler handle, void *context)
         get_id(reader, &reader->buffers, event_shapes[event.kind].buffer, &event.buffer);
         bool is_empty_tuple =
             (event.kind == EVENT_TUPLE || event.kind == EVENT_TUPLE_RESIZE) && event.size == 0;
-        if ((count == 0) != (event.kind == EVENT_PYTHON) || is_empty_tuple)
+        if (event.kind == EVENT_PYTHON && event.size <= LAST_MINOR)
+            minor = (int)event.size;
+        if ((count == 0) != (event.kind == EVENT_PYTHON) || is_empty_tuple || !minor)
             complain(reader, "is damaged: an event makes no sense");
         if (count > MOST_EVENTS)
             complain(reader, "is over the limit of 2,000 million events");
-        if (reader->problem)
-            return;
+        if (reader->problem || !handle)
+            return minor;
         handle(&event, context);
     }
     /* The checksum is verified with the frame's last bytes. */
     if (reader->position < reader->length || refill(reader) ||
         reader->input.pos < reader->input.size || fgetc(reader->file) != EOF)
         complain(reader, "is damaged: something follows its end");
+    return minor;
 }
 
 static void read_header(Reader *reader)
@@ -107,7 +111,8 @@ static void read_header(Reader *reader)
         complain(reader, "is damaged: it has no format version");
 }
 
-bool trace_read(const char *path, EventHandler handle, void *context, GError **error)
+/* With no handler, reads as far as the version. Returns that, or 0. */
+static int read_file(const char *path, EventHandler handle, void *context, GError **error)
 {
     g_autofree Reader *reader = g_new0(Reader, 1);
     if (!(reader->file = fopen(path, "re")))
@@ -116,11 +121,20 @@ bool trace_read(const char *path, EventHandler handle, void *context, GError **e
     reader->containers = ids_new();
     reader->buffers = ids_new();
     read_header(reader);
-    if (!reader->problem)
-        read_events(reader, handle, context);
+    int minor = reader->problem ? 0 : read_events(reader, handle, context);
     fclose(reader->file);
     ZSTD_freeDCtx(reader->decompressor);
     ids_clear(&reader->containers);
     ids_clear(&reader->buffers);
-    return !reader->problem || BAD_INPUT(error, "'%s' %s", path, reader->problem);
+    return reader->problem ? BAD_INPUT(error, "'%s' %s", path, reader->problem) : minor;
+}
+
+bool trace_read(const char *path, EventHandler handle, void *context, GError **error)
+{
+    return read_file(path, handle, context, error);
+}
+
+int trace_python_minor(const char *path, GError **error)
+{
+    return read_file(path, NULL, NULL, error);
 }

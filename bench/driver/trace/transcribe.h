@@ -1,6 +1,5 @@
 /* Turns the recorder's sightings, which name addresses, into a trace's events. */
-#ifndef TRANSCRIBE_H
-#define TRANSCRIBE_H
+#pragma once
 
 #include "python/channel.h"
 #include "trace/profile.h"
@@ -15,5 +14,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcriber, transcriber_free)
 /* Takes all that is in the channel's ring. */
 void transcribe_waiting(Transcriber *transcriber, Channel *channel);
 void transcribe_end(Transcriber *transcriber, bool cut_short, double cpu_seconds);
-
-#endif

@@ -18,15 +18,29 @@ struct TraceWriter {
     uint8_t plain[BUFFER_BYTES];
 };
 
+static bool check_replaceable(const char *path, GError **error)
+{
+    GStatBuf old;
+    if (g_stat(path, &old) != 0)
+        return true;
+    char start[sizeof TRACE_MAGIC] = "";
+    FILE *file = S_ISREG(old.st_mode) ? fopen(path, "re") : NULL;
+    bool replaceable =
+        file && (!fgets(start, sizeof start, file) || g_str_equal(start, TRACE_MAGIC));
+    if (file)
+        fclose(file);
+    return replaceable ||
+           BAD_INPUT(error, "'%s' is not a trace, so it will not be replaced; name another", path);
+}
+
 TraceWriter *trace_writer_new(const char *path, GError **error)
 {
+    if (!check_replaceable(path, error))
+        return NULL;
     g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
-    bool is_special =
-        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    int descriptor = is_special ? -1 : g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) {
-        (void)BAD_INPUT(error, "cannot write '%s': %s", path,
-                        is_special ? "it is not a regular file" : g_strerror(errno));
+        (void)BAD_INPUT(error, "cannot write '%s': %s", path, g_strerror(errno));
         return NULL;
     }
     TraceWriter *writer = g_new0(TraceWriter, 1);
@@ -91,13 +105,21 @@ void trace_write(TraceWriter *writer, Event *event)
     put_id(writer, &writer->buffers, shape->buffer, &event->buffer);
 }
 
-bool trace_writer_finish(TraceWriter *writer, GError **error)
+const char *trace_writer_finish(TraceWriter *writer, bool spare_old, GError **error)
 {
+    if (spare_old && g_file_test(writer->path, G_FILE_TEST_EXISTS)) {
+        g_autofree char *spared = writer->path;
+        writer->path = g_strconcat(spared, ".failed", NULL);
+    }
+    /* Again, since the program may have made the file. */
+    if (!check_replaceable(writer->path, error))
+        return NULL;
     compress(writer, ZSTD_e_end);
     keep_errno(writer, fclose(g_steal_pointer(&writer->file)) == 0);
     keep_errno(writer, writer->problem || g_rename(writer->temporary, writer->path) == 0);
-    return !writer->problem ||
-           BROKEN(error, "cannot write '%s': %s", writer->path, g_strerror(writer->problem));
+    if (writer->problem)
+        (void)BROKEN(error, "cannot write '%s': %s", writer->path, g_strerror(writer->problem));
+    return writer->problem ? NULL : writer->path;
 }
 
 void trace_writer_free(TraceWriter *writer)

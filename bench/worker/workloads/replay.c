@@ -54,6 +54,16 @@ static Object *resized(Object *tuple, int64_t len)
     return tuple;
 }
 
+static Object *list_afresh(int64_t len)
+{
+    if (!list_new_afresh)
+        return filled_list(len);
+    Object *list = made(list_new_afresh(len));
+    for (int64_t i = 0; i < len; i++)
+        must(list_set(list, i, item(i)));
+    return list;
+}
+
 /* The trace does not say where an extend's items came from. Short lists to take them from are
  * made beforehand; a longer one is made on the spot. */
 static void populate(void)
@@ -92,6 +102,8 @@ static inline void take_any_step(uint32_t action, Object **place, int64_t first_
         *place = filled_list(count);
     else if (is(kind, STEP_TRUNCATE))
         must(list_delete_slice(*place, count, PTRDIFF_MAX));
+    else if (is(kind, STEP_LIST_AFRESH))
+        *place = list_afresh(count);
     else if (kind == STEP_EXTEND)
         extend(*place, count);
     else if (kind == STEP_TUPLE_RESIZE)

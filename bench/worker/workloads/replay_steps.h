@@ -10,6 +10,7 @@ typedef enum {
     STEP_TUPLE,        /* make one of `count` items */
     STEP_TUPLE_RESIZE, /* to `count` items */
     STEP_LIST,         /* make one of `count` items */
+    STEP_LIST_AFRESH,  /* the same, as `list(x)` does: not from the free list */
     STEP_APPEND,       /* `count` items, one at a time */
     STEP_EXTEND,       /* by `count` items at once */
     STEP_TRUNCATE,     /* to `count` items */
