@@ -9,7 +9,7 @@ build/tests/model: $(wildcard impl/*.c) impl/alloc/malloc.c impl/alloc/pymalloc.
 build/tests/model: TEST_FLAGS := -DPOLICY_COUNTING=1
 build/tests/pymalloc: impl/alloc/malloc.c impl/alloc/pymalloc.c
 build/tests/tuned: $(wildcard impl/tuned/*.c)
-build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)'
+build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)' -DTUNED_WATCH=0
 build/tests/statistics: bench/driver/analysis/statistics.c
 build/tests/interruptions: bench/driver/analysis/interruptions.c
 build/tests/trace: $(wildcard bench/driver/trace/*.c) bench/driver/common/files.c

@@ -1,16 +1,14 @@
-#include "tuned/heap.h"
+#include "heap.h"
 
-#include "tuned/pages.h"
-
-enum { LINE_BYTES = 64, CARVE_BYTES = 4096, COLOURS = 32 };
+enum { LINE_BYTES = 64, CARVE_BYTES = 4096, COLOURS = 32, LARGEST_CLASS_BYTES = 16320 };
 
 /* A class allocates from its current slab until that is full. A full slab is on no list until
  * an eighth of it is free again; then it is open, and waits to become current or empty. */
 enum { CURRENT, FULL, OPEN };
 
 /* Odd numbers of cache lines, so that the ends of many buffers do not meet in one cache set. */
-static const uint16_t coarse_bytes[] = {192,  320,  448,  704,  1088,  1600, 2240,
-                                        3264, 4672, 6464, 8128, 10816, 16320};
+static const uint16_t coarse_bytes[] = {
+    192, 320, 448, 704, 1088, 1600, 2240, 3264, 4672, 6464, 8128, 10816, LARGEST_CLASS_BYTES};
 enum { COARSE_CLASSES = sizeof coarse_bytes / sizeof *coarse_bytes };
 
 _Static_assert(sizeof(Slab) <= LINE_BYTES, "blocks start one line in");
@@ -19,11 +17,16 @@ _Static_assert(FINE_CLASSES + COARSE_CLASSES <= CLASS_COUNT, "every class has a 
 Heap tuned_heap;
 static Slab no_slab; /* has no free block, which spares the fast path a test */
 static Slab *open_slabs[2][CLASS_COUNT];
+static uint8_t class_of_lines[LARGEST_CLASS_BYTES / LINE_BYTES + 1];
 
 bool heap_start(void)
 {
     for (int class = 0; class < CLASS_COUNT; class ++)
         tuned_heap.current[OBJECTS][class] = tuned_heap.current[BUFFERS][class] = &no_slab;
+    for (size_t lines = 0, coarse = 0; lines < sizeof class_of_lines; lines++) {
+        coarse += lines * LINE_BYTES > coarse_bytes[coarse];
+        class_of_lines[lines] = (uint8_t)(FINE_CLASSES + coarse);
+    }
     tuned_heap.base = pages_start();
     return tuned_heap.base;
 }
@@ -33,10 +36,7 @@ static size_t class_for(size_t bytes)
 {
     if (bytes <= FINE_BYTES)
         return (bytes + GRAIN_BYTES - 1) / GRAIN_BYTES;
-    for (size_t i = 0; i < COARSE_CLASSES; i++)
-        if (bytes <= coarse_bytes[i])
-            return FINE_CLASSES + i;
-    return 0;
+    return bytes <= LARGEST_CLASS_BYTES ? class_of_lines[(bytes + LINE_BYTES - 1) / LINE_BYTES] : 0;
 }
 
 static char *block_at(const Slab *slab, size_t index)
@@ -91,14 +91,17 @@ static bool carve(Slab *slab)
     size_t end = slab->carved_blocks + 1 + CARVE_BYTES / slab->block_bytes;
     if (end > capacity)
         end = capacity;
-    Block **link = &slab->free_blocks;
-    for (size_t index = slab->carved_blocks; index < end; index++) {
-        *link = (void *)block_at(slab, index);
-        link = &(*link)->next;
-    }
-    *link = NULL;
+    if (end == slab->carved_blocks)
+        return false;
+    char *block = block_at(slab, slab->carved_blocks);
+    char *last = block_at(slab, end - 1);
+    slab->free_blocks = (void *)block;
     slab->carved_blocks = (uint32_t)end;
-    return slab->free_blocks;
+#pragma GCC unroll 4
+    for (size_t step = slab->block_bytes; block < last; block += step)
+        ((Block *)(void *)block)->next = (void *)(block + step);
+    ((Block *)(void *)last)->next = NULL;
+    return true;
 }
 
 static Slab *slab_new(Contents contents, size_t class)

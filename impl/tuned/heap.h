@@ -1,17 +1,17 @@
-/* The tuned core's heap: one reserved stretch of address space, cut into 32 KiB pages.
+/* The tuned core's heap: one window of address space, cut into 32 KiB pages.
  *
  * A run of pages starts with a Slab and holds blocks of one size: many small ones, or a single
  * large one. So a block finds its slab by masking its address, and the live objects can be
  * found by walking the slabs, with no link in the objects themselves.
  *
- * Because every object lies in the one stretch, a 32-bit offset can name it. */
+ * Because every object lies in the one window, a 32-bit offset can name it. */
 #ifndef TUNED_HEAP_H
 #define TUNED_HEAP_H
 
+#include "pages.h"
 #include "result.h"
 
 enum {
-    PAGE_BYTES = 32768,
     GRAIN_BYTES = 8,   /* of addresses and small sizes */
     FINE_CLASSES = 17, /* class n holds n grains; larger classes come from a table */
     FINE_BYTES = (FINE_CLASSES - 1) * GRAIN_BYTES,

@@ -1,21 +1,12 @@
 /* Lists. The first nine items live in the list itself; after that, in a buffer that grows in
- * place when it can. An edit moves whichever side of it is shorter. */
-#include "tuned/objects.h"
-
-#include <string.h>
+ * place when it can. An edit in a buffer moves whichever side of it is shorter. */
+#include "objects.h"
 
 enum { LIST_CLASS = sizeof(List) / GRAIN_BYTES, FIRST_BUFFER_SLOTS = 32, LARGE_SLOTS = 1 << 13 };
 enum { FIRST_BUFFER_CLASS = FIRST_BUFFER_SLOTS * sizeof(Ref) / GRAIN_BYTES };
 
 /* With room to spare for a buffer's rounding up. */
-static const size_t MOST_ITEMS = UINT32_MAX - PAGE_BYTES;
-
-static const Ref empty_slots[EMPTY_REFS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
-
-static List *as_list(const Object *list)
-{
-    return (List *)list;
-}
+static const size_t LONGEST_LIST = UINT32_MAX - PAGE_BYTES;
 
 static inline void move_slots(Ref *to, const Ref *from, size_t count)
 {
@@ -23,7 +14,12 @@ static inline void move_slots(Ref *to, const Ref *from, size_t count)
         memmove(to, from, count * sizeof(Ref));
 }
 
-/* Moves the list's start by `by` slots without moving any item. */
+static inline size_t front_of(const List *list)
+{
+    return has_buffer(list) ? list->front : 0;
+}
+
+/* Moves the list's start in its buffer by `by` slots, without moving any item. */
 static inline void shift_start(List *list, ptrdiff_t by)
 {
     list->items += by;
@@ -31,115 +27,89 @@ static inline void shift_start(List *list, ptrdiff_t by)
     list->room -= (uint32_t)by;
 }
 
-static inline void use_inline_items(List *list)
+static inline void use_buffer(List *list, Ref *buffer, size_t slots, size_t front)
 {
-    list->items = list->inline_items;
-    list->room = INLINE_ITEMS;
-    list->front = 0;
-}
-
-_Static_assert((TAG_PLAIN_LIST | TAG_LIST) == TAG_LIST, "one OR changes the tag");
-
-/* For a list that outgrows its inline slots, or leaves one of them stale. */
-static inline void end_plainness(List *list)
-{
-    list->head.header |= TAG_LIST;
+    set_tag(&list->head, TAG_BUFFERED_LIST);
+    list->items = buffer + front;
+    list->front = (uint32_t)front;
+    list->room = (uint32_t)(slots - front);
+    list->shrink_below =
+        (uint32_t)(slots / 8 > FIRST_BUFFER_SLOTS ? slots / 8 - FIRST_BUFFER_SLOTS : 0);
 }
 
 static bool set_capacity(List *list, size_t slots)
 {
-    Ref *old = list_buffer(list);
-    bool had_buffer = old != list->inline_items;
-    if (had_buffer && slots >= LARGE_SLOTS && list->front + list->size < slots &&
-        heap_resize_in_place(old, slots * sizeof(Ref))) {
-        list->room = (uint32_t)(heap_block_bytes(old) / sizeof(Ref)) - list->front;
+    Ref *old = has_buffer(list) ? list_buffer(list) : NULL;
+    if (old && slots >= LARGE_SLOTS && list->front + list->size < slots &&
+        block_resize_in_place(old, slots * sizeof(Ref))) {
+        use_buffer(list, old, block_bytes(old) / sizeof(Ref), list->front);
         return true;
     }
-    Ref *buffer = heap_allocate(BUFFERS, slots * sizeof(Ref));
+    Ref *buffer = block_allocate(BUFFERS, slots * sizeof(Ref));
     if (!buffer)
         return false;
     move_slots(buffer, list->items, list->size);
-    if (had_buffer)
-        heap_free(old);
-    list->items = buffer;
-    list->room = (uint32_t)(heap_block_bytes(buffer) / sizeof(Ref));
-    list->front = 0;
+    if (old)
+        block_free(old);
+    use_buffer(list, buffer, block_bytes(buffer) / sizeof(Ref), 0);
     return true;
 }
 
 /* Slots freed at the front are used first, if there are enough to pay for the move. */
 OUT_OF_LINE static bool grow(List *list, size_t needed)
 {
-    if (needed > MOST_ITEMS)
+    if (needed > LONGEST_LIST)
         return false;
-    end_plainness(list);
-    if (needed + list->size / 8 <= (size_t)list->front + list->room) {
+    size_t front = front_of(list);
+    if (needed + list->size / 8 <= front + list->room) {
         move_slots(list_buffer(list), list->items, list->size);
-        shift_start(list, -(ptrdiff_t)list->front);
+        shift_start(list, -(ptrdiff_t)front);
         return true;
     }
-    size_t slots = (size_t)list->size + list->size / 2 + 1;
+    size_t slots = (size_t)list->size + (list->size < LARGE_SLOTS ? list->size : list->size / 2);
     if (slots < needed)
         slots = needed;
-    slots += list->front;
+    slots += front;
     if (slots < FIRST_BUFFER_SLOTS)
         slots = FIRST_BUFFER_SLOTS;
-    return set_capacity(list, slots < MOST_ITEMS ? slots : MOST_ITEMS);
+    return set_capacity(list, slots < LONGEST_LIST ? slots : LONGEST_LIST);
 }
 
 /* The commonest growth, out of the list itself, needs no arithmetic and no call. */
 static inline bool leave_inline_items(List *list)
 {
-    Ref *buffer = list->items == list->inline_items ? heap_take(BUFFERS, FIRST_BUFFER_CLASS) : NULL;
+    Ref *buffer = has_buffer(list) ? NULL : block_take(BUFFERS, FIRST_BUFFER_CLASS);
     if (buffer) {
-        end_plainness(list);
-        list->items = memcpy(buffer, list->inline_items, sizeof list->inline_items);
-        list->room = FIRST_BUFFER_SLOTS;
+        memcpy(buffer, list->inline_items, sizeof list->inline_items);
+        use_buffer(list, buffer, FIRST_BUFFER_SLOTS, 0);
     }
     return buffer;
 }
 
 static inline bool make_room(List *list, size_t added)
 {
-    return list->size + added <= list->room || grow(list, list->size + added);
+    size_t needed = list->size + added;
+    return LIKELY(needed <= list->room) ||
+           (needed <= FIRST_BUFFER_SLOTS && leave_inline_items(list)) || grow(list, needed);
 }
 
-static inline bool is_sparse(const List *list)
+static inline Result list_in(List *block, size_t size)
 {
-    return ((size_t)list->size + FIRST_BUFFER_SLOTS) * 8 < list->room;
-}
-
-/* Passes `result` through, so that the caller ends in a tail call. Failing to shrink is harmless.
- */
-OUT_OF_LINE static Result shrink(List *list, Result result)
-{
-    set_capacity(list, 2 * (size_t)list->size + FIRST_BUFFER_SLOTS);
-    return result;
-}
-
-static inline Result plain_list(List *list, ptrdiff_t size)
-{
-    list->head.header = TAG_PLAIN_LIST;
-    memcpy(list->inline_items, empty_slots, sizeof list->inline_items);
-    list->size = (uint32_t)size;
-    use_inline_items(list);
-    return success(&list->head);
+    block->head.header = TAG_INLINE_LIST;
+    start_inline(block, size);
+    return success(&block->head);
 }
 
 OUT_OF_LINE static Result list_new_slowly(ptrdiff_t size)
 {
     if (check_size(size))
         return failure(check_size(size));
-    List *list = heap_allocate(OBJECTS, sizeof(List));
+    List *list = block_allocate(OBJECTS, sizeof(List));
     if (!list)
         return failure(CORE_NO_MEMORY);
-    if (size <= INLINE_ITEMS)
-        return plain_list(list, size);
-    plain_list(list, 0);
-    bool has_room =
-        (size <= FIRST_BUFFER_SLOTS && leave_inline_items(list)) || grow(list, (size_t)size);
-    if (!has_room) {
-        heap_free(list);
+    list_in(list, 0);
+    if (!make_room(list, (size_t)size)) {
+        block_free(list);
         return failure(CORE_NO_MEMORY);
     }
     list->size = (uint32_t)size;
@@ -149,62 +119,72 @@ OUT_OF_LINE static Result list_new_slowly(ptrdiff_t size)
 
 Result list_new(ptrdiff_t size)
 {
-    List *list = LIKELY((size_t)size <= INLINE_ITEMS) ? heap_take(OBJECTS, LIST_CLASS) : NULL;
-    return LIKELY(list) ? plain_list(list, size) : list_new_slowly(size);
+    List *list = LIKELY((size_t)size <= INLINE_ITEMS) ? block_take(OBJECTS, LIST_CLASS) : NULL;
+    if (UNLIKELY(!list))
+        return list_new_slowly(size);
+    return list_in(list, (size_t)size);
 }
+
+Result list_new_afresh(ptrdiff_t size) __attribute__((alias("list_new")));
 
 ptrdiff_t list_size(const Object *list)
 {
     return as_list(list)->size;
 }
 
+/* Only a list that is being sorted has no slots. */
 ptrdiff_t list_capacity(const Object *list)
 {
-    return (ptrdiff_t)as_list(list)->front + as_list(list)->room;
+    size_t slots = front_of(as_list(list)) + as_list(list)->room;
+    return slots ? (ptrdiff_t)slots : -1;
 }
 
 Result list_get(const Object *list, ptrdiff_t index)
 {
-    return in_range(index, list_size(list)) ? slot_item(as_list(list)->items[index])
-                                            : failure(CORE_BAD_INDEX);
+    if (UNLIKELY(!in_range(index, as_list(list)->size)))
+        return failure(CORE_BAD_INDEX);
+    return slot_item(as_list(list)->items[index]);
+}
+
+OUT_OF_LINE static CoreStatus release_replaced(Ref old)
+{
+    object_release(object_at(tuned_heap.base, old));
+    return CORE_OK;
 }
 
 CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
 {
-    if (UNLIKELY(!in_range(index, list_size(list))))
+    if (UNLIKELY(!in_range(index, as_list(list)->size)))
         return CORE_BAD_INDEX;
-    Ref old = as_list(list)->items[index];
-    as_list(list)->items[index] = share(item);
-    if (UNLIKELY(old >= EMPTY_REFS))
-        object_release(object_at(tuned_heap.base, old));
+    Ref *slot = &as_list(list)->items[index];
+    Ref old = *slot;
+    *slot = share(item);
+    return UNLIKELY(old >= EMPTY_REFS) ? release_replaced(old) : CORE_OK;
+}
+
+static inline CoreStatus push(List *list, Object *item)
+{
+    Ref *slot = &list->items[list->size++];
+    *slot = share(item);
     return CORE_OK;
 }
 
-OUT_OF_LINE static CoreStatus grow_and_append(Object *object, Object *item)
+OUT_OF_LINE static CoreStatus grow_and_push(List *list, Object *item)
 {
-    List *list = as_list(object);
-    return leave_inline_items(list) || grow(list, (size_t)list->size + 1)
-               ? list_append(object, item)
-               : CORE_NO_MEMORY;
+    return make_room(list, 1) ? push(list, item) : CORE_NO_MEMORY;
 }
 
 CoreStatus list_append(Object *object, Object *item)
 {
     List *list = as_list(object);
-    uint32_t size = list->size;
-    if (UNLIKELY(size == list->room))
-        return grow_and_append(object, item);
-    Ref *items = list->items;
-    list->size = size + 1;
-    items[size] = share(item);
-    return CORE_OK;
+    return UNLIKELY(list->size == list->room) ? grow_and_push(list, item) : push(list, item);
 }
 
 CoreStatus list_insert(Object *object, ptrdiff_t index, Object *item)
 {
     List *list = as_list(object);
     size_t at = (size_t)insertion_point(index, list->size);
-    if (list->front && at < list->size / 2) {
+    if (front_of(list) && at < list->size / 2) {
         shift_start(list, -1);
         move_slots(list->items, list->items + 1, at);
     } else if (make_room(list, 1)) {
@@ -217,38 +197,69 @@ CoreStatus list_insert(Object *object, ptrdiff_t index, Object *item)
     return CORE_OK;
 }
 
-static inline Result shrunk_if_sparse(List *list, Result result)
-{
-    return UNLIKELY(is_sparse(list)) ? shrink(list, result) : result;
-}
-
-OUT_OF_LINE static Result close_gap(List *list, size_t low, size_t count, Result result)
+/* Failing to shrink is harmless. */
+static void close_gap(List *list, size_t low, size_t count)
 {
     size_t after = list->size - low - count;
-    if (low < after) {
+    list->size -= (uint32_t)count;
+    if (has_buffer(list) && low < after) {
         move_slots(list->items + count, list->items, low);
         shift_start(list, (ptrdiff_t)count);
     } else {
         move_slots(list->items + low, list->items + low + count, after);
+        for (size_t i = list->size; !has_buffer(list) && i < list->size + count; i++)
+            list->items[i] = empty_slots[i];
     }
-    list->size -= (uint32_t)count;
-    return shrunk_if_sparse(list, result);
+    if (UNLIKELY(list->size < list->shrink_below))
+        set_capacity(list, 2 * (size_t)list->size + FIRST_BUFFER_SLOTS);
+}
+
+static inline Result filled_slot(const List *list, ptrdiff_t index)
+{
+    return success(object_at(tuned_heap.base, list->items[index]));
+}
+
+OUT_OF_LINE static Result pop_anywhere(List *list, ptrdiff_t index)
+{
+    if (!in_range(index, list->size))
+        return failure(CORE_BAD_INDEX);
+    Result item = filled_slot(list, index);
+    close_gap(list, (size_t)index, 1);
+    return item;
+}
+
+/* A queue's pop: a move of a known size, or none. */
+static inline Result pop_first(List *list)
+{
+    Result item = filled_slot(list, 0);
+    list->size--;
+    if (has_buffer(list)) {
+        shift_start(list, 1);
+    } else {
+        Ref rest[INLINE_ITEMS - 1];
+        memcpy(rest, list->inline_items + 1, sizeof rest);
+        memcpy(list->inline_items, rest, sizeof rest);
+        list->inline_items[INLINE_ITEMS - 1] = empty_slots[INLINE_ITEMS - 1];
+    }
+    return item;
+}
+
+OUT_OF_LINE static Result pop_other(List *list, ptrdiff_t index)
+{
+    if (LIKELY(index == 0 && list->size > list->shrink_below))
+        return pop_first(list);
+    return pop_anywhere(list, index);
 }
 
 Result list_pop(Object *object, ptrdiff_t index)
 {
     List *list = as_list(object);
-    if (UNLIKELY(!in_range(index, list->size)))
-        return failure(CORE_BAD_INDEX);
-    end_plainness(list);
-    Result item = success(object_at(tuned_heap.base, list->items[index]));
-    if (UNLIKELY(index + 1 != list->size)) {
-        if (index)
-            return close_gap(list, (size_t)index, 1, item);
-        shift_start(list, 1);
-    }
-    list->size--;
-    return shrunk_if_sparse(list, item);
+    if (UNLIKELY((size_t)index + 1 != list->size || index < list->shrink_below))
+        return pop_other(list, index);
+    Result item = filled_slot(list, index);
+    list->items[index] = empty_slots[0];
+    list->size = (uint32_t)index;
+    return item;
 }
 
 CoreStatus list_extend(Object *object, Object *other)
@@ -271,11 +282,11 @@ CoreStatus list_delete_slice(Object *object, ptrdiff_t low, ptrdiff_t high)
     List *list = as_list(object);
     low = clamp(low, 0, list->size);
     size_t count = (size_t)(clamp(high, low, list->size) - low);
-    if (count == 0)
-        return CORE_OK;
-    release_slots(list->items + low, count);
-    end_plainness(list);
-    return close_gap(list, (size_t)low, count, success(object)).status;
+    if (count > 0) {
+        release_slots(list->items + low, count);
+        close_gap(list, (size_t)low, count);
+    }
+    return CORE_OK;
 }
 
 CoreStatus list_remove(Object *list, Object *item)
@@ -289,10 +300,12 @@ CoreStatus list_remove(Object *list, Object *item)
 void list_clear(Object *object)
 {
     List *list = as_list(object);
-    end_plainness(list);
+    if (!has_buffer(list)) {
+        list_delete_slice(object, 0, list->size);
+        return;
+    }
     release_slots(list->items, list->size);
-    if (list_buffer(list) != list->inline_items)
-        heap_free(list_buffer(list));
-    list->size = 0;
-    use_inline_items(list);
+    block_free(list_buffer(list));
+    set_tag(object, TAG_INLINE_LIST);
+    start_inline(list, 0);
 }

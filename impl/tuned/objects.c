@@ -1,7 +1,7 @@
 /* Starting up, items and tuples. */
-#include "tuned/objects.h"
+#include "objects.h"
 
-#include <string.h>
+#include <assert.h>
 
 static Object *empty_tuple;
 
@@ -50,22 +50,33 @@ static void visit_container(Object *object, void *context)
 
 void core_visit(ObjectVisitor visit, void *context)
 {
-    heap_walk(visit_container, &(Visit){visit, context});
+    blocks_walk(visit_container, &(Visit){visit, context});
 }
 
-static Result item_new(unsigned tag, const void *value, size_t bytes)
+static inline Result item_in(Object *block, unsigned tag, const void *value, size_t bytes)
 {
-    Object *item = heap_allocate(OBJECTS, sizeof(Object) + bytes);
-    if (item) {
-        item->header = tag;
-        memcpy(item + 1, value, bytes);
-    }
-    return allocated(item);
+    block->header = tag;
+    memcpy(block + 1, value, bytes);
+    return success(block);
+}
+
+OUT_OF_LINE static Result item_new(unsigned tag, const void *value, size_t bytes)
+{
+    Object *block = block_allocate(OBJECTS, sizeof(Object) + bytes);
+    return block ? item_in(block, tag, value, bytes) : failure(CORE_NO_MEMORY);
+}
+
+OUT_OF_LINE static Result int_new_slowly(int64_t value)
+{
+    return item_new(TAG_INT, &value, sizeof value);
 }
 
 Result int_new(int64_t value)
 {
-    return item_new(TAG_INT, &value, sizeof value);
+    Object *block = block_take(OBJECTS, 2);
+    if (UNLIKELY(!block))
+        return int_new_slowly(value);
+    return item_in(block, TAG_INT, &value, sizeof value);
 }
 
 int64_t int_value(const Object *integer)
@@ -73,9 +84,23 @@ int64_t int_value(const Object *integer)
     return (int64_t)integer[1].header;
 }
 
+/* memcpy branches on the length, and is often wrong. Moves that overlap, and that slide together
+ * as the text gets shorter, need no branch. */
 Result string_new(const char *text)
 {
-    return item_new(TAG_STRING, text, strlen(text) + 1);
+    enum { MOVE = 4, MOVES = 4 };
+    size_t bytes = strlen(text) + 1;
+    bool is_short = bytes >= MOVE && bytes <= MOVE * MOVES;
+    Object *string = LIKELY(is_short) ? block_take(OBJECTS, 2 + (bytes > GRAIN_BYTES)) : NULL;
+    if (UNLIKELY(!string))
+        return item_new(TAG_STRING, text, bytes);
+    string->header = TAG_STRING;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < MOVES; i++) {
+        size_t at = i * MOVE < bytes - MOVE ? i * MOVE : bytes - MOVE;
+        memcpy((char *)(string + 1) + at, text + at, MOVE);
+    }
+    return success(string);
 }
 
 const char *string_text(const Object *string)
@@ -102,7 +127,7 @@ OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
     bool is_short = size <= SHORT_TUPLE_ITEMS;
     size_t slot_bytes = (size_t)(size + size % 2) * sizeof(Ref);
     Object *tuple =
-        heap_allocate(OBJECTS, sizeof(Tuple) + slot_bytes + (is_short ? 0 : sizeof(uint64_t)));
+        block_allocate(OBJECTS, sizeof(Tuple) + slot_bytes + (is_short ? 0 : sizeof(uint64_t)));
     if (!tuple)
         return failure(CORE_NO_MEMORY);
     tuple->header = is_short ? short_tuple_tag(size) : TAG_LONG_TUPLE;
@@ -112,55 +137,54 @@ OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
     return success(tuple);
 }
 
-/* Clears the first `sure_words` words of slots, and the last, which may be one of them. That
- * serves up to four sizes without a branch. NULL just means that the heap has work to do. */
-static ALWAYS_INLINE Object *take_tuple(ptrdiff_t size, size_t sure_words)
-{
-    size_t words = ((size_t)size + 1) / 2;
-    Object *tuple = heap_take(OBJECTS, 1 + words);
-    if (LIKELY(tuple)) {
-        tuple->header = short_tuple_tag(size);
-        memset(tuple + 1, 0, sure_words * sizeof *tuple);
-        tuple[words].header = 0;
-    }
-    return tuple;
-}
-
-OUT_OF_LINE static Result tuple_new_longer(ptrdiff_t size)
-{
-    Object *tuple = LIKELY((size_t)size - 5 < 4) ? take_tuple(size, 3)
-                    : (size_t)size - 9 < 4       ? take_tuple(size, 5)
-                                                 : NULL;
-    if (UNLIKELY(!tuple))
-        return tuple_new_slowly(size);
-    return success(tuple);
-}
-
+/* Two stores of two words clear the slots of any of these sizes, with no branch on which. They
+ * may overlap each other and the header, so that is written last. */
 Result tuple_new(ptrdiff_t size)
 {
-    Object *tuple = NULL;
-    if (LIKELY((size_t)size - 1 < 2))
-        tuple = take_tuple(size, 1);
-    else if (LIKELY((size_t)size - 3 < 2))
-        tuple = take_tuple(size, 2);
+    enum { MOST_ITEMS = 8 };
+    size_t last_word = ((size_t)size + 1) / 2;
+    Object *tuple =
+        LIKELY((size_t)size - 1 < MOST_ITEMS) ? block_take(OBJECTS, 1 + last_word) : NULL;
     if (UNLIKELY(!tuple))
-        return tuple_new_longer(size);
+        return tuple_new_slowly(size);
+    memset(&tuple[last_word - 1], 0, 2 * sizeof *tuple);
+    memset(&tuple[(last_word - 1) / 2], 0, 2 * sizeof *tuple);
+    tuple->header = short_tuple_tag(size);
     return success(tuple);
+}
+
+Result tuple_resize(Object *tuple, ptrdiff_t size)
+{
+    size_t kept = size_of_tuple(tuple);
+    if ((size_t)size < kept) {
+        release_slots(slots_of(tuple) + size, kept - (size_t)size);
+        memset(slots_of(tuple) + size, 0, (kept - (size_t)size) * sizeof(Ref));
+        kept = (size_t)size;
+    }
+    Result resized = tuple_new(size);
+    if (resized.object) {
+        memcpy(slots_of(resized.object), slots_of(tuple), kept * sizeof(Ref));
+        block_free(tuple);
+    }
+    return resized;
 }
 
 ptrdiff_t tuple_size(const Object *tuple)
 {
-    return (ptrdiff_t)(UNLIKELY(tag_of(tuple) == TAG_LONG_TUPLE) ? *long_tuple_size(tuple)
-                                                                 : short_tuple_size(tuple));
+    return (ptrdiff_t)size_of_tuple(tuple);
 }
 
 Result tuple_get(const Object *tuple, ptrdiff_t index)
 {
-    return in_range(index, tuple_size(tuple)) ? slot_item(slots_of(tuple)[index])
-                                              : failure(CORE_BAD_INDEX);
+    if (UNLIKELY((size_t)index >= size_of_tuple(tuple)))
+        return failure(CORE_BAD_INDEX);
+    return slot_item(slots_of(tuple)[index]);
 }
 
 void tuple_set(Object *tuple, ptrdiff_t index, Object *item)
 {
+    /* A checker would miss the slot that pads an odd size. */
+    if (TUNED_WATCH)
+        assert((size_t)index < size_of_tuple(tuple));
     slots_of(tuple)[index] = share(item);
 }

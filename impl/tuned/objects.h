@@ -3,12 +3,16 @@
 #ifndef TUNED_OBJECTS_H
 #define TUNED_OBJECTS_H
 
-#include "tuned/heap.h"
+#include "blocks.h"
+
+#include <string.h>
 
 /* An object's offset in the heap, in grains. Those below EMPTY_REFS mean an empty slot, and are
  * also real objects that never die, so that slots can be released without being tested. There
  * are several so that one count does not chain those releases together. */
 typedef uint32_t __attribute__((may_alias)) Ref;
+
+_Static_assert(WINDOW_BYTES / GRAIN_BYTES - 1 == UINT32_MAX, "a Ref is the low bits of an address");
 
 /* From the top: references beyond the first, so that the last release borrows, and then a
  * byte of tag. A dead object's references become its link to the next dead one. */
@@ -20,14 +24,15 @@ enum { REFERENCE_SHIFT = 8, ONE_REFERENCE = 1 << REFERENCE_SHIFT };
 enum { SHORT_TUPLE_ITEMS = (FINE_BYTES - sizeof(Object)) / sizeof(Ref) };
 enum { INLINE_ITEMS = 9, EMPTY_REFS = INLINE_ITEMS };
 
+static const Ref empty_slots[EMPTY_REFS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+
 /* Tags are odd: see Block. A short tuple's holds its size and the others come after those, so
  * one comparison of the whole header finds a last reference and says how many slots to drop. */
 enum {
     TAG_LONG_TUPLE = 2 * SHORT_TUPLE_ITEMS + 3,
-    /* Its items start the inline slots and the rest are empty, so it is dropped like a tuple. */
-    TAG_PLAIN_LIST = TAG_LONG_TUPLE + 2,
-    TAG_LIST = TAG_PLAIN_LIST + 2,
-    TAG_INT = TAG_LIST + 2,
+    TAG_INLINE_LIST = TAG_LONG_TUPLE + 2,
+    TAG_BUFFERED_LIST = TAG_INLINE_LIST + 2,
+    TAG_INT = TAG_BUFFERED_LIST + 2,
     TAG_STRING = TAG_INT + 2,
 };
 
@@ -42,24 +47,28 @@ typedef struct {
     Ref slots[];
 } Tuple;
 
-/* Items lie anywhere in the buffer, so that an edit can move whichever side is shorter. */
 typedef struct {
     Object head;
-    Ref inline_items[INLINE_ITEMS];
+    union {
+        /* Those past `size` are empty, so that an inline list is dropped like a tuple. */
+        Ref inline_items[INLINE_ITEMS];
+        /* A buffer's slots before `items`, so that an edit can move whichever side is shorter. */
+        uint32_t front;
+    };
     uint32_t size;
     Ref *items;
-    uint32_t room;  /* slots from `items` to the buffer's end */
-    uint32_t front; /* slots before `items` */
+    uint32_t room;         /* slots from `items` on */
+    uint32_t shrink_below; /* the size under which the buffer is too large */
 } List;
 
-static inline Object *object_at(const char *base, Ref ref)
+static inline Object *object_at(const char *base, size_t ref)
 {
-    return (Object *)(void *)(base + (size_t)ref * GRAIN_BYTES);
+    return (Object *)(void *)(base + ref * GRAIN_BYTES);
 }
 
 static inline Ref ref_of(const Object *object)
 {
-    return (Ref)((size_t)((const char *)object - tuned_heap.base) / GRAIN_BYTES);
+    return (Ref)((uintptr_t)object / GRAIN_BYTES);
 }
 
 /* The slot's value for a new reference to `item`. */
@@ -71,7 +80,7 @@ static inline Ref share(Object *item)
 
 static inline Result slot_item(Ref ref)
 {
-    return success(ref >= EMPTY_REFS ? object_at(tuned_heap.base, ref) : NULL);
+    return success(LIKELY(ref >= EMPTY_REFS) ? object_at(tuned_heap.base, ref) : NULL);
 }
 
 static inline unsigned tag_of(const Object *object)
@@ -79,25 +88,25 @@ static inline unsigned tag_of(const Object *object)
     return (uint8_t)object->header;
 }
 
+static inline void set_tag(Object *object, unsigned tag)
+{
+    object->header = object->header - tag_of(object) + tag;
+}
+
 static inline bool is_list(const Object *object)
 {
-    return tag_of(object) == TAG_PLAIN_LIST || tag_of(object) == TAG_LIST;
+    return tag_of(object) == TAG_INLINE_LIST || tag_of(object) == TAG_BUFFERED_LIST;
 }
 
 static inline bool is_container(const Object *object)
 {
-    return tag_of(object) <= TAG_LIST;
+    return tag_of(object) <= TAG_BUFFERED_LIST;
 }
 
 /* A tuple's, or a list's inline ones. */
 static inline Ref *slots_of(const Object *container)
 {
     return ((Tuple *)container)->slots;
-}
-
-static inline Ref *list_buffer(const List *list)
-{
-    return list->items - list->front;
 }
 
 static inline size_t short_tuple_size(const Object *tuple)
@@ -107,9 +116,41 @@ static inline size_t short_tuple_size(const Object *tuple)
 
 static inline uint64_t *long_tuple_size(const Object *tuple)
 {
-    return (uint64_t *)(void *)((char *)tuple + heap_block_bytes(tuple)) - 1;
+    return (uint64_t *)(void *)((char *)tuple + block_bytes(tuple)) - 1;
 }
 
+static inline size_t size_of_tuple(const Object *tuple)
+{
+    return UNLIKELY(tag_of(tuple) == TAG_LONG_TUPLE) ? *long_tuple_size(tuple)
+                                                     : short_tuple_size(tuple);
+}
+
+static inline List *as_list(const Object *list)
+{
+    return (List *)list;
+}
+
+static inline bool has_buffer(const List *list)
+{
+    return tag_of(&list->head) == TAG_BUFFERED_LIST;
+}
+
+static inline Ref *list_buffer(const List *list)
+{
+    return list->items - list->front;
+}
+
+/* Sets all but the header, for an inline list of `size` empty slots. */
+static inline void start_inline(List *list, size_t size)
+{
+    memcpy(list->inline_items, empty_slots, sizeof list->inline_items);
+    list->size = (uint32_t)size;
+    list->items = list->inline_items;
+    list->room = INLINE_ITEMS;
+    list->shrink_below = 0;
+}
+
+/* Gives up the references in these slots, and leaves the slots as they are. */
 void release_slots(const Ref *slots, size_t count);
 bool items_equal(const Object *left, const Object *right);
 

@@ -5,12 +5,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Reserves the address space and returns its start, or NULL. */
+enum { PAGE_BYTES = 32768 };
+
+/* All pages lie in one window of address space, which starts at a multiple of its size. */
+#define WINDOW_BYTES ((size_t)32 << 30)
+
+/* Returns the window's start, or NULL. Its first page is the caller's, and is not handed out. */
 char *pages_start(void);
 
 /* The lowest run of `count` free pages, or NULL. Their contents are arbitrary. */
 char *pages_take(size_t count);
-/* Takes these very pages, if all of them are free. */
+/* Takes these very pages, if all of them are free and the system has the memory. */
 bool pages_take_at(char *start, size_t count);
 void pages_give(char *start, size_t count);
 

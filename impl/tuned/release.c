@@ -1,20 +1,70 @@
 /* Releasing. Dropping a slot takes one from its item's count without looking first; the last
- * reference borrows, and leaves the header negative. The item then joins a chain of the dead,
- * and working through that chain takes the place of recursion. */
-#include "tuned/objects.h"
+ * reference borrows, and leaves the header negative.
+ *
+ * The items of a container die while it is still in the cache, depth first. Past a certain depth
+ * they join a chain instead, which the outermost call works through, so the stack stays small. */
+#include "objects.h"
 
-enum { FEW = 4, MOST_AT_ONCE = 6 };
+enum { FEW = 4, MOST_AT_ONCE = 6, DEEPEST = 16 };
+
+static Ref postponed;
 
 /* Returns whether the item died. */
 static inline bool drop(const char *base, size_t ref)
 {
-    return (int64_t)(object_at(base, (Ref)ref)->header -= ONE_REFERENCE) < 0;
+    return (int64_t)(object_at(base, ref)->header -= ONE_REFERENCE) < 0;
 }
 
-/* Drops a constant `count` of slots, but stops after a death: returns how many it dropped then,
- * and otherwise 0. They are read first, or the processor would make each wait for the count
- * written before it. */
-static ALWAYS_INLINE size_t drop_until_death(const Ref *slots, size_t count)
+static void destroy_container(Object *container, unsigned depth);
+
+static ALWAYS_INLINE void destroy_item(Object *item, unsigned depth)
+{
+    if (is_container(item))
+        destroy_container(item, depth + 1);
+    else
+        block_free(item);
+}
+
+static ALWAYS_INLINE void drop_each(const Ref *slot, const Ref *end, unsigned depth)
+{
+    const char *base = tuned_heap.base;
+    for (; slot < end; slot++) {
+        size_t ref = *slot;
+        if (drop(base, ref))
+            destroy_item(object_at(base, ref), depth);
+    }
+}
+
+OUT_OF_LINE static void destroy_container(Object *container, unsigned depth)
+{
+    if (UNLIKELY(depth > DEEPEST)) {
+        container->header = tag_of(container) | (uint64_t)postponed << REFERENCE_SHIFT;
+        postponed = ref_of(container);
+        return;
+    }
+    const List *list = as_list(container);
+    const Ref *slots = is_list(container) ? list->items : slots_of(container);
+    drop_each(slots, slots + (is_list(container) ? list->size : size_of_tuple(container)), depth);
+    if (has_buffer(list))
+        block_free(list_buffer(list));
+    block_free(container);
+}
+
+/* Goes on from a slot whose item has just died. */
+static ALWAYS_INLINE void drop_from_death(const Ref *slot, const Ref *end)
+{
+    destroy_item(object_at(tuned_heap.base, *slot), 0);
+    drop_each(slot + 1, end, 0);
+    while (UNLIKELY(postponed)) {
+        Object *container = object_at(tuned_heap.base, postponed);
+        postponed = (Ref)(container->header >> REFERENCE_SHIFT);
+        destroy_container(container, 0);
+    }
+}
+
+/* Drops a constant `count` of slots, but stops at a death, and returns that slot. They are read
+ * first, or the processor would make each wait for the count written before it. */
+static ALWAYS_INLINE const Ref *drop_until_death(const Ref *slots, size_t count)
 {
     const char *base = tuned_heap.base;
     size_t refs[MOST_AT_ONCE];
@@ -24,102 +74,80 @@ static ALWAYS_INLINE size_t drop_until_death(const Ref *slots, size_t count)
 #pragma GCC unroll 6
     for (size_t i = 0; i < count; i++)
         if (UNLIKELY(drop(base, refs[i])))
-            return i + 1;
-    return 0;
+            return slots + i;
+    return NULL;
 }
 
-/* Goes on from there. Like those that follow, it takes the chain so far and returns it. */
-static inline Ref drop_after_death(const Ref *slots, size_t dropped, size_t count, Ref dead)
+OUT_OF_LINE static void drop_rest(const Ref *died, const Ref *end)
 {
-    const char *base = tuned_heap.base;
-    for (size_t i = dropped - 1; i < count; i++) {
-        if (i < dropped || drop(base, slots[i])) {
-            Object *item = object_at(base, slots[i]);
-            item->header = tag_of(item) | (uint64_t)dead << REFERENCE_SHIFT;
-            dead = slots[i];
-        }
-    }
-    return dead;
+    drop_from_death(died, end);
 }
 
 /* A branch on how many are left over would often be mispredicted. So the last group is always
  * whole, with an empty slot for each that is not there. */
-static ALWAYS_INLINE Ref drop_slots(const Ref *slots, size_t count, Ref dead)
+static ALWAYS_INLINE void drop_slots(const Ref *slots, size_t count)
 {
-    size_t dropped = 0;
-    for (; count > FEW; count -= FEW, slots += FEW)
-        if ((dropped = drop_until_death(slots, FEW)))
-            return drop_after_death(slots, dropped, count, dead);
+    if (UNLIKELY(count == 0))
+        return;
+    for (; count > FEW; count -= FEW, slots += FEW) {
+        const Ref *died = drop_until_death(slots, FEW);
+        if (died) {
+            drop_rest(died, slots + count);
+            return;
+        }
+    }
     Ref last[FEW];
 #pragma GCC unroll 4
     for (Ref i = 0; i < FEW; i++) {
         Ref present = -(Ref)(i < count);
-        last[i] = (slots[i] & present) | (i & ~present);
+        last[i] = (slots[i & present] & present) | (empty_slots[i] & ~present);
     }
-    dropped = drop_until_death(last, FEW);
-    return dropped ? drop_after_death(slots, dropped, count, dead) : dead;
-}
-
-static ALWAYS_INLINE Ref empty_list(const List *list, Ref dead)
-{
-    dead = drop_slots(list->items, list->size, dead);
-    if (list_buffer(list) != list->inline_items)
-        heap_free(list_buffer(list));
-    return dead;
-}
-
-OUT_OF_LINE static void destroy_chain(Ref dead)
-{
-    while (dead) {
-        Object *object = object_at(tuned_heap.base, dead);
-        dead = (Ref)(object->header >> REFERENCE_SHIFT);
-        if (is_list(object))
-            dead = empty_list((List *)object, dead);
-        else if (is_container(object))
-            dead = drop_slots(slots_of(object), (size_t)tuple_size(object), dead);
-        heap_free(object);
-    }
+    const Ref *died = drop_until_death(last, FEW);
+    if (died)
+        drop_rest(slots + (died - last), slots + count);
 }
 
 void release_slots(const Ref *slots, size_t count)
 {
-    Ref dead = drop_slots(slots, count, 0);
-    if (dead)
-        destroy_chain(dead);
+    drop_slots(slots, count);
 }
 
-OUT_OF_LINE static void destroy_list(List *list)
+OUT_OF_LINE static void destroy_buffered_list(List *list)
 {
-    Ref dead = empty_list(list, 0);
-    heap_free(list);
-    if (dead)
-        destroy_chain(dead);
+    drop_slots(list->items, list->size);
+    block_free(list_buffer(list));
+    block_free(list);
 }
 
-/* The rest are quicker ways for short tuples and plain lists. They end in tail calls, so that none
+OUT_OF_LINE static void destroy_tuple(Object *tuple)
+{
+    drop_slots(slots_of(tuple), size_of_tuple(tuple));
+    block_free(tuple);
+}
+
+/* The rest are quicker ways for short tuples and inline lists. They end in tail calls, so that none
  * needs a stack frame, and are out of line, or the compiler would give them one shared ending. */
 
-OUT_OF_LINE static void destroy_after_death(Object *container, size_t dropped)
+OUT_OF_LINE static void destroy_after_death(Object *container, const Ref *died)
 {
-    size_t size = is_list(container) ? ((List *)container)->size : short_tuple_size(container);
-    Ref dead = drop_after_death(slots_of(container), dropped, size, 0);
-    heap_free(container);
-    destroy_chain(dead);
+    size_t size = is_list(container) ? as_list(container)->size : short_tuple_size(container);
+    drop_from_death(died, slots_of(container) + size);
+    block_free(container);
 }
 
 /* False if an item died, and then the container has been dealt with. */
 static ALWAYS_INLINE bool drop_own(Object *container, size_t first, size_t count)
 {
-    size_t dropped = drop_until_death(slots_of(container) + first, count);
-    if (dropped)
-        destroy_after_death(container, first + dropped);
-    return !dropped;
+    const Ref *died = drop_until_death(slots_of(container) + first, count);
+    if (died)
+        destroy_after_death(container, died);
+    return !died;
 }
 
 static ALWAYS_INLINE void destroy_in_one_go(Object *tuple, size_t slots)
 {
     if (drop_own(tuple, 0, slots))
-        heap_free(tuple);
+        block_free(tuple);
 }
 
 OUT_OF_LINE static void destroy_up_to_four(Object *tuple)
@@ -132,19 +160,11 @@ OUT_OF_LINE static void destroy_up_to_six(Object *tuple)
     destroy_in_one_go(tuple, 6);
 }
 
-OUT_OF_LINE static void destroy_short_tuple(Object *tuple)
-{
-    for (size_t i = 0, size = short_tuple_size(tuple); i < size; i += 2)
-        if (!drop_own(tuple, i, 2))
-            return;
-    heap_free(tuple);
-}
-
-OUT_OF_LINE static void destroy_plain_list(List *list)
+OUT_OF_LINE static void destroy_inline_list(List *list)
 {
     if (drop_own(&list->head, 0, FEW) &&
         (LIKELY(list->size <= FEW) || drop_own(&list->head, FEW, INLINE_ITEMS - FEW)))
-        heap_free(list);
+        block_free(list);
 }
 
 /* Branches are what costs here, so sizes go two to a case, and the commonest come first. */
@@ -155,16 +175,16 @@ void object_release(Object *object)
         object->header = header - ONE_REFERENCE;
     else if (LIKELY(header <= short_tuple_tag(2)))
         destroy_in_one_go(object, 2);
-    else if (LIKELY(header == TAG_PLAIN_LIST))
-        destroy_plain_list((List *)object);
+    else if (LIKELY(header == TAG_INLINE_LIST))
+        destroy_inline_list(as_list(object));
     else if (LIKELY(header <= short_tuple_tag(4)))
         destroy_up_to_four(object);
-    else if (header == TAG_LIST)
-        destroy_list((List *)object);
+    else if (header == TAG_BUFFERED_LIST)
+        destroy_buffered_list(as_list(object));
     else if (header <= short_tuple_tag(6))
         destroy_up_to_six(object);
-    else if (header < TAG_LONG_TUPLE)
-        destroy_short_tuple(object);
+    else if (header <= TAG_LONG_TUPLE)
+        destroy_tuple(object);
     else
-        destroy_chain(ref_of(object));
+        block_free(object);
 }

@@ -6,18 +6,19 @@
 
 #include <sys/mman.h>
 
-enum { HEAP_PAGES = (64 << 20) / 4096, CROWD = 400000 };
+enum { HEAP_BYTES = 64 << 20, CROWD = 400000 };
 
 static Object *item;
 static Object *crowd[CROWD];
 
 static int64_t resident_bytes(void)
 {
-    static unsigned char pages[HEAP_PAGES];
-    assert_int_equal(mincore(tuned_heap.base, (size_t)HEAP_PAGES * 4096, pages), 0);
     int64_t bytes = 0;
-    for (int i = 0; i < HEAP_PAGES; i++)
-        bytes += pages[i] % 2 * 4096;
+    for (size_t at = 0; at < HEAP_BYTES; at += 4096) {
+        unsigned char page = 0; /* left so where nothing is mapped */
+        mincore(tuned_heap.base + at, 4096, &page);
+        bytes += page % 2 * 4096;
+    }
     return bytes;
 }
 

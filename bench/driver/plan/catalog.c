@@ -29,8 +29,9 @@ const Base bases[] = {
     {"py3.15", "buffers of up to 32 slots never shrink", MODEL, .policy = "SHRINK_ABOVE=32"},
 
     {"tuned", "our fastest core",
-     "tuned/objects.c tuned/release.c tuned/lists.c tuned/heap.c tuned/pages.c", SURVIVES_NO_MEMORY,
-     .policy = "POOL=0"},
+     "tuned/objects.c tuned/release.c tuned/lists.c tuned/sort.c tuned/watch.c "
+     "tuned/heap.c tuned/pages.c",
+     SURVIVES_NO_MEMORY, .policy = "POOL=0"},
     {"cpython", "the real interpreter, through its C API", "peers/cpython.c",
      TAKES_ALLOC | TAKES_POOL | TAKES_PYTHON, .policy = "POOL=1"},
     {"vector", "lists are std::vector", "peers/vector.cc", TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY,
