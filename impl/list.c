@@ -75,7 +75,7 @@ OUT_OF_LINE static void shrink(List *list, ptrdiff_t size)
 }
 
 /* Every removal ends with this call, as it does with list_resize in CPython. */
-OUT_OF_LINE static void cut_to(List *list, ptrdiff_t size)
+CPYTHON_CALL static void cut_to(List *list, ptrdiff_t size)
 {
     if (POLICY_SHRINK && UNLIKELY(size < list->allocated / at_least(1, POLICY_SHRINK)) &&
         list->allocated > POLICY_SHRINK_ABOVE)
@@ -176,13 +176,13 @@ void list_clear(Object *object)
 static void list_destroy(Object *object)
 {
     container_untrack(object);
-    bool guarded = is_own_destructor(object, list_destroy);
-    if (guarded && !destruction_begin(object))
+    ThreadState *guard = is_own_destructor(object, list_destroy) ? thread_state() : NULL;
+    if (guard && !destruction_begin(guard, object))
         return;
     list_clear(object);
     header_discard(object);
-    if (guarded)
-        destruction_end();
+    if (guard)
+        destruction_end(guard);
 }
 
 ptrdiff_t list_size(const Object *list)
@@ -212,17 +212,27 @@ CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
     return CORE_OK;
 }
 
+static CoreStatus fill_spare_slot(List *list, Object *item)
+{
+    ptrdiff_t size = list->head.size;
+    retain(item);
+    list->items[size] = item;
+    list->head.size = size + 1;
+    return CORE_OK;
+}
+
+/* Apart, as in CPython, so that an append with a slot to spare need not save any register. */
+CPYTHON_CALL static CoreStatus grow_and_append(List *list, Object *item)
+{
+    CoreStatus status = grow(list, list->head.size + 1);
+    return status ? status : fill_spare_slot(list, item);
+}
+
 CoreStatus list_append(Object *object, Object *item)
 {
     List *list = as_list(object);
-    ptrdiff_t size = object->size;
-    CoreStatus status = make_room(list, size + 1);
-    if (status)
-        return status;
-    retain(item);
-    list->items[size] = item;
-    object->size = size + 1;
-    return CORE_OK;
+    return UNLIKELY(object->size >= list->allocated) ? grow_and_append(list, item)
+                                                     : fill_spare_slot(list, item);
 }
 
 CoreStatus list_insert(Object *object, ptrdiff_t index, Object *item)

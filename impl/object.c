@@ -16,9 +16,13 @@ static_assert(POLICY_GC_HEADER_BYTES >= sizeof(Link), "the collector's header ho
 
 enum { DEEPEST_DESTRUCTION = 50 };
 
+struct ThreadState {
+    int destruction_depth;
+    Link *postponed; /* chained through `previous`, which an untracked link does not need */
+};
+
 static Link tracked = {&tracked, &tracked};
-static int destruction_depth;
-static Link *postponed; /* chained through `previous`, which an untracked link does not need */
+static ThreadState only_thread;
 
 static Link *link_of(Object *container)
 {
@@ -78,7 +82,7 @@ ObjectKind object_kind(const Object *object)
     return object->type->kind;
 }
 
-OUT_OF_LINE void object_destroy(Object *object)
+void object_destroy(Object *object)
 {
     object->type->destroy(object);
 }
@@ -136,30 +140,35 @@ bool is_own_destructor(const Object *container, void (*destroy)(Object *))
     return container->type->destroy == destroy;
 }
 
-bool destruction_begin(Object *container)
+ThreadState *thread_state(void)
 {
-    if (UNLIKELY(destruction_depth >= DEEPEST_DESTRUCTION)) {
-        link_of(container)->previous = postponed;
-        postponed = link_of(container);
+    return &only_thread;
+}
+
+bool destruction_begin(ThreadState *thread, Object *container)
+{
+    if (UNLIKELY(thread->destruction_depth >= DEEPEST_DESTRUCTION)) {
+        link_of(container)->previous = thread->postponed;
+        thread->postponed = link_of(container);
         return false;
     }
-    destruction_depth++;
+    thread->destruction_depth++;
     return true;
 }
 
-OUT_OF_LINE static void destroy_postponed(void)
+OUT_OF_LINE static void destroy_postponed(ThreadState *thread)
 {
-    while (postponed) {
-        Object *container = container_of(postponed);
-        postponed = postponed->previous;
+    while (thread->postponed) {
+        Object *container = container_of(thread->postponed);
+        thread->postponed = thread->postponed->previous;
         object_destroy(container);
     }
 }
 
 /* The depth drops last, so the destructors called from here do not start a loop of their own. */
-void destruction_end(void)
+void destruction_end(ThreadState *thread)
 {
-    if (UNLIKELY(postponed) && destruction_depth == 1)
-        destroy_postponed();
-    destruction_depth--;
+    if (UNLIKELY(thread->postponed) && thread->destruction_depth == 1)
+        destroy_postponed(thread);
+    thread->destruction_depth--;
 }

@@ -107,14 +107,14 @@ Result tuple_new(ptrdiff_t size)
 static void tuple_destroy(Object *tuple)
 {
     container_untrack(tuple);
-    bool guarded = is_own_destructor(tuple, tuple_destroy);
-    if (guarded && !destruction_begin(tuple))
+    ThreadState *guard = is_own_destructor(tuple, tuple_destroy) ? thread_state() : NULL;
+    if (guard && !destruction_begin(guard, tuple))
         return;
     release_all(items_of(tuple), tuple->size);
     if (!free_list_push(tuple))
         container_free(tuple, tuple_bytes(tuple->size));
-    if (guarded)
-        destruction_end();
+    if (guard)
+        destruction_end(guard);
 }
 
 Result tuple_resize(Object *tuple, ptrdiff_t size)
