@@ -5,9 +5,17 @@
 
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void *system_allocate(size_t bytes);
 void *system_resize(void *block, size_t old_bytes, size_t bytes);
 /* `bytes` lies between the size asked for and the block's usable size. */
 void system_free(void *block, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

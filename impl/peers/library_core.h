@@ -1,23 +1,32 @@
-/* core.h on top of a library's growable array. A peer defines `Items` and the items_*
- * functions below, then includes this file; it compiles as C and as C++.
+/* core.h on top of any growable array of `Object *`, in C or C++. Define the type `Items` and the
+ * functions below, then include this file. examples/ has three such cores.
  *
- * It is what a C programmer would write: a tuple is one block, there is no collector to keep
- * informed, and reference counting is the same as the model's. Running out of memory inside
- * the library aborts.
- *
- *     void items_start(Items *), items_free(Items *)   an empty array; its end
- *     Object **items_data(Items *)
+ *     void items_start(Items *)                        makes an empty array in raw memory
+ *     void items_free(Items *)
+ *     Object **items_data(Items *)                     the items, side by side
  *     ptrdiff_t items_size(Items *)
- *     void items_push(Items *, Object *), items_insert(Items *, ptrdiff_t, Object *)
+ *     void items_push(Items *, Object *)
+ *     void items_pop(Items *)                          drops the last item
+ *     void items_insert(Items *, ptrdiff_t index, Object *)
  *     void items_add(Items *, ptrdiff_t count)         appends that many, of any value
- *     void items_pop(Items *), items_erase(Items *, ptrdiff_t low, ptrdiff_t count)
- */
+ *     void items_erase(Items *, ptrdiff_t low, ptrdiff_t count)
+ *
+ * In C++, a type with the methods of std::vector needs none of them; one that is defined wins.
+ * To have spare slots reported, go on to define list_capacity, from `items_of(list)`.
+ *
+ * The rest is what a C programmer would write: a tuple is one block, there is no collector to keep
+ * informed, and reference counting is the same as the model's. The functions cannot report a
+ * failure, so such a core says that it aborts when memory runs out. */
 #include "alloc/memory.h"
 #include "result.h"
 
 #include <string.h>
 
-// NOLINTBEGIN(misc-definitions-in-headers): each peer is one file, and includes this once
+#ifdef __cplusplus
+#include "vector_methods.h"
+#endif
+
+// NOLINTBEGIN(misc-definitions-in-headers): one file of a core includes this, once
 
 struct Object {
     union {

@@ -1,12 +1,7 @@
 // Lists as std::vector, kept inside the list object.
-#include "core.h"
-
-extern "C" {
 #include "alloc/memory.h"
-}
 
 #include <cstdlib>
-#include <new>
 #include <vector>
 
 namespace
@@ -33,27 +28,6 @@ template <class T> struct Allocator : std::allocator<T> {
 };
 
 using Items = std::vector<Object *, Allocator<Object *>>;
-
-void items_start(Items *items)
-{
-    new (items) Items;
-}
-void items_free(Items *items)
-{
-    items->~Items();
-}
-Object **items_data(Items *items)
-{
-    return items->data();
-}
-ptrdiff_t items_size(Items *items)
-{
-    return static_cast<ptrdiff_t>(items->size());
-}
-void items_pop(Items *items)
-{
-    items->pop_back();
-}
 
 // A vector never reallocs: growing copies every item.
 void count_growth(Items *items, size_t added)
