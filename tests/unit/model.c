@@ -104,6 +104,20 @@ TEST(objects_have_cpythons_sizes)
     object_release(next);
 }
 
+TEST(integers_keep_their_values_at_the_edges_of_a_digit)
+{
+    const int64_t values[] = {0, -1, (1 << 30) - 1, 1 << 30, -(1LL << 60), INT64_MAX, INT64_MIN};
+    Object *list = made(list_new(0));
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+        append_and_release(list, made(int_new(values[i])));
+        assert_true(int_value(made(list_get(list, (ptrdiff_t)i))) == values[i]);
+    }
+    Object *one = made(int_new(1));
+    assert_int_equal(list_remove(list, one), CORE_NOT_FOUND);
+    object_release(one);
+    object_release(list);
+}
+
 static bool less_while_watching(Object *left, Object *right, void *list)
 {
     assert_int_equal(list_capacity(list), -1);
@@ -138,6 +152,7 @@ int main(void)
         cmocka_unit_test(the_last_tuple_freed_is_the_first_reused),
         cmocka_unit_test(free_lists_stop_at_their_caps_and_can_be_cleared),
         cmocka_unit_test(objects_have_cpythons_sizes),
+        cmocka_unit_test(integers_keep_their_values_at_the_edges_of_a_digit),
         cmocka_unit_test(a_sort_marks_the_list_and_then_restores_its_capacity),
         cmocka_unit_test(inserting_at_the_front_counts_the_bytes_moved),
     };
