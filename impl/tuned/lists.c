@@ -1,6 +1,7 @@
 /* Lists. The first nine items live in the list itself; after that, in a buffer that grows in
- * place when it can. An edit in a buffer moves whichever side of it is shorter. */
-#include "objects.h"
+ * place when it can. An edit in a buffer moves whichever side of it is shorter, or, if the
+ * list is spread, part of a segment. */
+#include "segments.h"
 
 enum { LIST_CLASS = sizeof(List) / GRAIN_BYTES, FIRST_BUFFER_SLOTS = 32, LARGE_SLOTS = 1 << 13 };
 enum { FIRST_BUFFER_CLASS = FIRST_BUFFER_SLOTS * sizeof(Ref) / GRAIN_BYTES };
@@ -32,6 +33,7 @@ static inline void use_buffer(List *list, Ref *buffer, size_t slots, size_t fron
     set_tag(&list->head, TAG_BUFFERED_LIST);
     list->items = buffer + front;
     list->front = (uint32_t)front;
+    list->credit = 0;
     list->room = (uint32_t)(slots - front);
     list->shrink_below =
         (uint32_t)(slots / 8 > FIRST_BUFFER_SLOTS ? slots / 8 - FIRST_BUFFER_SLOTS : 0);
@@ -127,23 +129,42 @@ Result list_new(ptrdiff_t size)
 
 Result list_new_afresh(ptrdiff_t size) __attribute__((alias("list_new")));
 
+static inline size_t size_of_list(const List *list)
+{
+    return UNLIKELY(is_spread(list)) ? list->spread.size : list->size;
+}
+
 ptrdiff_t list_size(const Object *list)
 {
-    return as_list(list)->size;
+    return (ptrdiff_t)size_of_list(as_list(list));
 }
 
 /* Only a list that is being sorted has no slots. */
-ptrdiff_t list_capacity(const Object *list)
+ptrdiff_t list_capacity(const Object *object)
 {
-    size_t slots = front_of(as_list(list)) + as_list(list)->room;
+    const List *list = as_list(object);
+    size_t slots = is_spread(list) ? list->spread.capacity : front_of(list) + list->room;
     return slots ? (ptrdiff_t)slots : -1;
 }
 
-Result list_get(const Object *list, ptrdiff_t index)
+/* For an index that a fast path has turned away. NULL if it is out of range. */
+static Ref *spread_slot(List *list, ptrdiff_t index)
 {
-    if (UNLIKELY(!in_range(index, as_list(list)->size)))
-        return failure(CORE_BAD_INDEX);
-    return slot_item(as_list(list)->items[index]);
+    return (size_t)index < size_of_list(list) ? segments_find(list, (size_t)index) : NULL;
+}
+
+OUT_OF_LINE static Result get_slowly(List *list, ptrdiff_t index)
+{
+    const Ref *slot = spread_slot(list, index);
+    return slot ? slot_item(*slot) : failure(CORE_BAD_INDEX);
+}
+
+Result list_get(const Object *object, ptrdiff_t index)
+{
+    List *list = as_list(object);
+    if (UNLIKELY(!in_range(index, list->size)))
+        return get_slowly(list, index);
+    return slot_item(list->items[index]);
 }
 
 OUT_OF_LINE static CoreStatus release_replaced(Ref old)
@@ -152,86 +173,148 @@ OUT_OF_LINE static CoreStatus release_replaced(Ref old)
     return CORE_OK;
 }
 
-CoreStatus list_set(Object *list, ptrdiff_t index, Object *item)
+static inline CoreStatus replace_item(Ref *slot, Object *item)
 {
-    if (UNLIKELY(!in_range(index, as_list(list)->size)))
-        return CORE_BAD_INDEX;
-    Ref *slot = &as_list(list)->items[index];
     Ref old = *slot;
     *slot = share(item);
     return UNLIKELY(old >= EMPTY_REFS) ? release_replaced(old) : CORE_OK;
 }
 
-static inline CoreStatus push(List *list, Object *item)
+OUT_OF_LINE static CoreStatus set_slowly(List *list, ptrdiff_t index, Object *item)
 {
-    Ref *slot = &list->items[list->size++];
-    *slot = share(item);
-    return CORE_OK;
+    Ref *slot = spread_slot(list, index);
+    return slot ? replace_item(slot, item) : CORE_BAD_INDEX;
 }
 
-OUT_OF_LINE static CoreStatus grow_and_push(List *list, Object *item)
+CoreStatus list_set(Object *object, ptrdiff_t index, Object *item)
 {
-    return make_room(list, 1) ? push(list, item) : CORE_NO_MEMORY;
+    List *list = as_list(object);
+    if (UNLIKELY(!in_range(index, list->size)))
+        return set_slowly(list, index, item);
+    return replace_item(&list->items[index], item);
+}
+
+/* Without the memory for it, the list stays as it is. */
+OUT_OF_LINE static void spread(List *list)
+{
+    size_t slots = segments_capacity(list->size);
+    if (slots <= (size_t)list->front + list->room ||
+        (slots <= LONGEST_LIST && set_capacity(list, slots)))
+        segments_spread(list);
+}
+
+/* Adds `count` slots at the end, and returns them, or NULL. */
+static inline Ref *add_slots(List *list, size_t count)
+{
+    Ref *slots = UNLIKELY(is_spread(list)) ? segments_open(list, list->spread.size, count) : NULL;
+    if (!slots && make_room(list, count)) {
+        slots = list->items + list->size;
+        list->size += (uint32_t)count;
+    }
+    return slots;
+}
+
+OUT_OF_LINE static CoreStatus append_slowly(List *list, Object *item)
+{
+    Ref *slot = add_slots(list, 1);
+    if (!slot)
+        return CORE_NO_MEMORY;
+    *slot = share(item);
+    return CORE_OK;
 }
 
 CoreStatus list_append(Object *object, Object *item)
 {
     List *list = as_list(object);
-    return UNLIKELY(list->size == list->room) ? grow_and_push(list, item) : push(list, item);
+    if (UNLIKELY(list->size == list->room))
+        return append_slowly(list, item);
+    Ref *slot = &list->items[list->size++];
+    *slot = share(item);
+    return CORE_OK;
+}
+
+CoreStatus list_extend(Object *object, Object *other)
+{
+    if (UNLIKELY(is_spread(as_list(other))))
+        segments_gather(as_list(other));
+    size_t added = as_list(other)->size;
+    Ref *target = add_slots(as_list(object), added);
+    if (!target)
+        return CORE_NO_MEMORY;
+    const Ref *source = as_list(other)->items;
+    const char *base = tuned_heap.base;
+    for (size_t i = 0; i < added; i++)
+        object_at(base, target[i] = source[i])->header += ONE_REFERENCE;
+    return CORE_OK;
 }
 
 CoreStatus list_insert(Object *object, ptrdiff_t index, Object *item)
 {
     List *list = as_list(object);
-    size_t at = (size_t)insertion_point(index, list->size);
-    if (front_of(list) && at < list->size / 2) {
+    size_t at = (size_t)insertion_point(index, (ptrdiff_t)size_of_list(list));
+    Ref *gap = is_spread(list) ? segments_open(list, at, 1) : NULL;
+    if (gap) {
+        *gap = share(item);
+        return CORE_OK;
+    }
+    size_t moved = list->size - at;
+    if (front_of(list) && at < moved) {
         shift_start(list, -1);
-        move_slots(list->items, list->items + 1, at);
+        move_slots(list->items, list->items + 1, moved = at);
     } else if (make_room(list, 1)) {
-        move_slots(list->items + at + 1, list->items + at, list->size - at);
+        move_slots(list->items + at + 1, list->items + at, moved);
     } else {
         return CORE_NO_MEMORY;
     }
     list->size++;
     list->items[at] = share(item);
+    if (deserves_spreading(list, moved))
+        spread(list);
     return CORE_OK;
 }
 
-/* Failing to shrink is harmless. */
+/* In a list that is not spread. Failing to shrink is harmless. */
 static void close_gap(List *list, size_t low, size_t count)
 {
-    size_t after = list->size - low - count;
+    size_t moved = list->size - low - count;
     list->size -= (uint32_t)count;
-    if (has_buffer(list) && low < after) {
-        move_slots(list->items + count, list->items, low);
+    if (has_buffer(list) && low < moved) {
+        move_slots(list->items + count, list->items, moved = low);
         shift_start(list, (ptrdiff_t)count);
     } else {
-        move_slots(list->items + low, list->items + low + count, after);
+        move_slots(list->items + low, list->items + low + count, moved);
         for (size_t i = list->size; !has_buffer(list) && i < list->size + count; i++)
             list->items[i] = empty_slots[i];
     }
     if (UNLIKELY(list->size < list->shrink_below))
         set_capacity(list, 2 * (size_t)list->size + FIRST_BUFFER_SLOTS);
+    else if (deserves_spreading(list, moved))
+        spread(list);
 }
 
-static inline Result filled_slot(const List *list, ptrdiff_t index)
+static inline Result popped(Ref ref)
 {
-    return success(object_at(tuned_heap.base, list->items[index]));
+    return success(object_at(tuned_heap.base, ref));
 }
 
-OUT_OF_LINE static Result pop_anywhere(List *list, ptrdiff_t index)
+OUT_OF_LINE static Result pop_anywhere(List *list, size_t index)
 {
-    if (!in_range(index, list->size))
+    if (index >= size_of_list(list))
         return failure(CORE_BAD_INDEX);
-    Result item = filled_slot(list, index);
-    close_gap(list, (size_t)index, 1);
-    return item;
+    Ref ref;
+    if (is_spread(list)) {
+        segments_cut(list, index, 1, &ref);
+    } else {
+        ref = list->items[index];
+        close_gap(list, index, 1);
+    }
+    return popped(ref);
 }
 
 /* A queue's pop: a move of a known size, or none. */
 static inline Result pop_first(List *list)
 {
-    Result item = filled_slot(list, 0);
+    Result item = popped(list->items[0]);
     list->size--;
     if (has_buffer(list)) {
         shift_start(list, 1);
@@ -244,48 +327,39 @@ static inline Result pop_first(List *list)
     return item;
 }
 
-OUT_OF_LINE static Result pop_other(List *list, ptrdiff_t index)
-{
-    if (LIKELY(index == 0 && list->size > list->shrink_below))
-        return pop_first(list);
-    return pop_anywhere(list, index);
-}
-
 Result list_pop(Object *object, ptrdiff_t index)
 {
     List *list = as_list(object);
-    if (UNLIKELY((size_t)index + 1 != list->size || index < list->shrink_below))
-        return pop_other(list, index);
-    Result item = filled_slot(list, index);
-    list->items[index] = empty_slots[0];
-    list->size = (uint32_t)index;
-    return item;
-}
-
-CoreStatus list_extend(Object *object, Object *other)
-{
-    List *list = as_list(object);
-    size_t added = as_list(other)->size;
-    if (!make_room(list, added))
-        return CORE_NO_MEMORY;
-    const Ref *source = as_list(other)->items;
-    Ref *target = list->items + list->size;
-    const char *base = tuned_heap.base;
-    for (size_t i = 0; i < added; i++)
-        object_at(base, target[i] = source[i])->header += ONE_REFERENCE;
-    list->size += (uint32_t)added;
-    return CORE_OK;
+    if (LIKELY((size_t)index + 1 == list->size && index >= list->shrink_below)) {
+        Result item = popped(list->items[index]);
+        list->items[index] = empty_slots[0];
+        list->size = (uint32_t)index;
+        return item;
+    }
+    if (LIKELY(index == 0 && list->size > list->shrink_below))
+        return pop_first(list);
+    return pop_anywhere(list, (size_t)index);
 }
 
 CoreStatus list_delete_slice(Object *object, ptrdiff_t low, ptrdiff_t high)
 {
     List *list = as_list(object);
-    low = clamp(low, 0, list->size);
-    size_t count = (size_t)(clamp(high, low, list->size) - low);
-    if (count > 0) {
-        release_slots(list->items + low, count);
-        close_gap(list, (size_t)low, count);
+    ptrdiff_t size = (ptrdiff_t)size_of_list(list);
+    low = clamp(low, 0, size);
+    size_t count = (size_t)(clamp(high, low, size) - low);
+    if (count == 0)
+        return CORE_OK;
+    if (UNLIKELY(is_spread(list))) {
+        if (count <= LONGEST_CUT) {
+            Ref cut[LONGEST_CUT];
+            segments_cut(list, (size_t)low, count, cut);
+            release_slots(cut, count);
+            return CORE_OK;
+        }
+        segments_gather(list);
     }
+    release_slots(list->items + low, count);
+    close_gap(list, (size_t)low, count);
     return CORE_OK;
 }
 
@@ -304,6 +378,7 @@ void list_clear(Object *object)
         list_delete_slice(object, 0, list->size);
         return;
     }
+    segments_gather(list);
     release_slots(list->items, list->size);
     block_free(list_buffer(list));
     set_tag(object, TAG_INLINE_LIST);

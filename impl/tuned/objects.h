@@ -32,7 +32,8 @@ enum {
     TAG_LONG_TUPLE = 2 * SHORT_TUPLE_ITEMS + 3,
     TAG_INLINE_LIST = TAG_LONG_TUPLE + 2,
     TAG_BUFFERED_LIST = TAG_INLINE_LIST + 2,
-    TAG_INT = TAG_BUFFERED_LIST + 2,
+    TAG_SPREAD_LIST = TAG_BUFFERED_LIST + 2, /* see segments.h */
+    TAG_INT = TAG_SPREAD_LIST + 2,
     TAG_STRING = TAG_INT + 2,
 };
 
@@ -52,8 +53,13 @@ typedef struct {
     union {
         /* Those past `size` are empty, so that an inline list is dropped like a tuple. */
         Ref inline_items[INLINE_ITEMS];
-        /* A buffer's slots before `items`, so that an edit can move whichever side is shorter. */
-        uint32_t front;
+        struct {             /* with a buffer */
+            uint32_t front;  /* slots before `items`, so that an edit can move the shorter side */
+            uint32_t credit; /* this and the rest: see segments.h */
+            struct {
+                uint32_t size, capacity, segments;
+            } spread;
+        };
     };
     uint32_t size;
     Ref *items;
@@ -95,12 +101,12 @@ static inline void set_tag(Object *object, unsigned tag)
 
 static inline bool is_list(const Object *object)
 {
-    return tag_of(object) == TAG_INLINE_LIST || tag_of(object) == TAG_BUFFERED_LIST;
+    return tag_of(object) >= TAG_INLINE_LIST && tag_of(object) <= TAG_SPREAD_LIST;
 }
 
 static inline bool is_container(const Object *object)
 {
-    return tag_of(object) <= TAG_BUFFERED_LIST;
+    return tag_of(object) <= TAG_SPREAD_LIST;
 }
 
 /* A tuple's, or a list's inline ones. */
@@ -132,7 +138,7 @@ static inline List *as_list(const Object *list)
 
 static inline bool has_buffer(const List *list)
 {
-    return tag_of(&list->head) == TAG_BUFFERED_LIST;
+    return tag_of(&list->head) != TAG_INLINE_LIST;
 }
 
 static inline Ref *list_buffer(const List *list)

@@ -1,6 +1,6 @@
 /* A merge sort from the bottom up. The comparison may reach back into the list, so for the
  * duration the list is an empty one with no room: any addition gives it a buffer, which shows. */
-#include "objects.h"
+#include "segments.h"
 
 typedef struct {
     ObjectLess less;
@@ -29,6 +29,7 @@ static void merge_runs(Order order, Ref *to, const Ref *from, size_t size, size_
 CoreStatus list_sort(Object *object, ObjectLess less, void *context)
 {
     List *list = as_list(object);
+    segments_gather(list);
     size_t size = list->size;
     if (size < 2)
         return CORE_OK;

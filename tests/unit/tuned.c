@@ -1,9 +1,10 @@
 /* What `check` cannot show of a core that has its own heap. Here that heap is 64 MiB. */
 #include "unit.h"
 
-#include "tuned/heap.h"
+#include "tuned/segments.h"
 #include "workloads/random.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 
 enum { HEAP_BYTES = 64 << 20, CROWD = 400000 };
@@ -130,6 +131,137 @@ TEST(every_way_of_releasing_frees_the_items_that_die_whichever_slots_they_are_in
     }
 }
 
+enum { NUMBERS = 1021, MODEL_SLOTS = 1 << 18 };
+
+/* A list, and beside it the values that it should hold. */
+typedef struct {
+    Object *list;
+    Object *numbers[NUMBERS];
+    int values[MODEL_SLOTS];
+    ptrdiff_t size;
+    uint64_t random;
+} Modelled;
+
+static void splice(Modelled *model, ptrdiff_t at, ptrdiff_t removed, ptrdiff_t added)
+{
+    assert_true(model->size + added <= MODEL_SLOTS);
+    memmove(model->values + at + added, model->values + at + removed,
+            (size_t)(model->size - at - removed) * sizeof *model->values);
+    model->size += added - removed;
+}
+
+static Object *number_for(Modelled *model, ptrdiff_t at)
+{
+    return model->numbers[model->values[at] = (int)random_below(&model->random, NUMBERS)];
+}
+
+static void extend_by(Modelled *model, ptrdiff_t count)
+{
+    Object *other = list_new(count).object;
+    splice(model, model->size, 0, count);
+    for (ptrdiff_t i = 0; i < count; i++)
+        list_set(other, i, number_for(model, model->size - count + i));
+    assert_int_equal(list_extend(model->list, other), CORE_OK);
+    object_release(other);
+}
+
+static void delete_from(Modelled *model, ptrdiff_t at, ptrdiff_t count)
+{
+    assert_int_equal(list_delete_slice(model->list, at, at + count), CORE_OK);
+    splice(model, at, count < model->size - at ? count : model->size - at, 0);
+}
+
+static void expect_number_at(const Modelled *model, ptrdiff_t at, Result result)
+{
+    assert_ptr_equal(result.object, model->numbers[model->values[at]]);
+}
+
+/* `bias` makes the list grow or shrink. */
+static void edit_at(Modelled *model, ptrdiff_t at, int bias)
+{
+    Object *list = model->list;
+    ptrdiff_t run = random_below(&model->random, random_below(&model->random, 400) ? 12 : 700);
+    int roll = (int)random_below(&model->random, 12) + bias;
+    if (roll < 2) {
+        delete_from(model, at, run);
+    } else if (roll < 5) {
+        Result popped = list_pop(list, at);
+        expect_number_at(model, at, popped);
+        object_release(popped.object);
+        splice(model, at, 1, 0);
+    } else if (roll == 5) {
+        expect_number_at(model, at, list_get(list, at));
+        assert_int_equal(list_set(list, at, number_for(model, at)), CORE_OK);
+        assert_int_equal(list_get(list, model->size).status, CORE_BAD_INDEX);
+        assert_int_equal(list_pop(list, -1).status, CORE_BAD_INDEX);
+    } else if (roll == 6) {
+        splice(model, model->size, 0, 1);
+        assert_int_equal(list_append(list, number_for(model, model->size - 1)), CORE_OK);
+    } else if (roll < 9) {
+        extend_by(model, run);
+    } else {
+        splice(model, at, 0, 1);
+        assert_int_equal(list_insert(list, at, number_for(model, at)), CORE_OK);
+    }
+    assert_int_equal(list_size(list), model->size);
+}
+
+static void edit_until_spread(Modelled *model)
+{
+    for (int i = 0; i < 1000 && !is_spread(as_list(model->list)); i++)
+        edit_at(model, model->size / 2, 0);
+    assert_true(is_spread(as_list(model->list)));
+}
+
+static bool is_less(Object *left, Object *right, __attribute__((unused)) void *context)
+{
+    return int_value(left) < int_value(right);
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    return *(const int *)left - *(const int *)right;
+}
+
+TEST(a_long_list_is_spread_by_edits_and_gathered_by_reading_and_keeps_its_items_throughout)
+{
+    static Modelled model;
+    for (int i = 0; i < NUMBERS; i++)
+        model.numbers[i] = int_new(i).object;
+    for (int round = 0; round < 24; round++) {
+        model.list = list_new(model.size = 0).object;
+        extend_by(&model, 12000 + 500 * round);
+        edit_until_spread(&model);
+        /* Anywhere, in one spot, or at the end. */
+        for (int i = 0; i < 3000 && model.size > 1000; i++) {
+            ptrdiff_t reach = round % 3 ? 600 : model.size;
+            ptrdiff_t at = random_below(&model.random, reach);
+            at += round % 3 * (model.size - reach) / 2;
+            edit_at(&model, at, round % 4 * 4 - 8);
+        }
+        extend_by(&model, 12000);
+        edit_until_spread(&model);
+        if (round % 5 == 1) {
+            assert_int_equal(list_extend(model.list, model.list), CORE_OK);
+            memcpy(model.values + model.size, model.values, (size_t)model.size * sizeof(int));
+            model.size *= 2;
+        } else if (round % 5 == 2) {
+            assert_int_equal(list_sort(model.list, is_less, NULL), CORE_OK);
+            qsort(model.values, (size_t)model.size, sizeof(int), compare_values);
+        }
+        for (ptrdiff_t i = 0; i < model.size; i++)
+            expect_number_at(&model, i, list_get(model.list, i));
+        assert_false(is_spread(as_list(model.list)));
+
+        edit_until_spread(&model);
+        if (round % 2)
+            list_clear(model.list);
+        object_release(model.list);
+        for (int i = 0; i < NUMBERS; i++)
+            assert_int_equal(object_references(model.numbers[i]), 1);
+    }
+}
+
 int main(void)
 {
     core_start();
@@ -140,6 +272,8 @@ int main(void)
         cmocka_unit_test(a_queue_does_not_creep_through_memory),
         cmocka_unit_test(
             every_way_of_releasing_frees_the_items_that_die_whichever_slots_they_are_in),
+        cmocka_unit_test(
+            a_long_list_is_spread_by_edits_and_gathered_by_reading_and_keeps_its_items_throughout),
     };
     return cmocka_run_group_tests_name("tuned", tests, NULL, NULL);
 }

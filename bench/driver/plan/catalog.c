@@ -29,7 +29,7 @@ const Base bases[] = {
     {"py3.15", "buffers of up to 32 slots never shrink", MODEL, .policy = "SHRINK_ABOVE=32"},
 
     {"tuned", "our fastest core",
-     "tuned/objects.c tuned/release.c tuned/lists.c tuned/sort.c tuned/watch.c "
+     "tuned/objects.c tuned/release.c tuned/lists.c tuned/segments.c tuned/sort.c tuned/watch.c "
      "tuned/heap.c tuned/pages.c",
      SURVIVES_NO_MEMORY, .policy = "POOL=0"},
     {"cpython", "the real interpreter, through its C API", "peers/cpython.c",
