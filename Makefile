@@ -11,7 +11,7 @@ DRIVER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCHURNBENCH_VERSION='"$(VERSION)"' $(WA
 DRIVER_LIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 # The driver. It compiles the rest of bench/, and impl/, when a run needs them.
-DRIVER := $(patsubst %.c,build/%.o,$(wildcard bench/driver/*/*.c))
+DRIVER := $(patsubst %.c,build/%.o,$(wildcard bench/driver/*/*.c) bench/worker/workloads/parameters.c)
 RUNTIME_FILES := impl bench/worker bench/python bench/studies scripts/charts scripts/report.html examples
 
 # A -j on the command line still wins.

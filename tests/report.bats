@@ -14,6 +14,7 @@ results = json.load(open("out/results.json"))
 for comparison, ratio in zip(results["churnbench"]["comparisons"], sys.argv[1:]):
     comparison["ops"] = [1000] * 12
     for row, scale in zip(comparison["rows"], ([1] * 12, eval(ratio))):
+        row.update({name: [] for name in row if name.endswith("ns_per_op")}, looks=0)
         row["ns_per_op"] = row["cpu_ns_per_op"] = [10 * each for each in scale]
 json.dump(results, open("out/results.json", "w"))' "$@"
 }
@@ -33,6 +34,7 @@ results = json.load(open("out/results.json"))
 comparison = results["churnbench"]["comparisons"][0]
 comparison["ops"] = [1000] * 12
 for row, times in zip(comparison["rows"], ([20, 20], [6, 20], [12, 12], [10, 10], [10, 10])):
+    row.update({name: [] for name in row if name.endswith("ns_per_op")}, looks=0)
     row["ns_per_op"] = row["cpu_ns_per_op"] = times * 6
 json.dump(results, open("out/results.json", "w"))'
     run -0 churnbench report out
@@ -77,10 +79,10 @@ json.dump(results, open("out/results.json", "w"))'
 }
 
 @test "results that an earlier release stored give the same figures, but for the intervals" {
-    for stored in "$ROOT"/tests/stored/*; do
-        run -0 churnbench report "$stored" --out "${stored##*/}"
-        for name in $(head -n 1 "$stored/summary.csv" | tr , '\n' | grep -v 'ratio_\|verdict'); do
-            [ "$(column "$name" "${stored##*/}")" = "$(column "$name" "$stored")" ]
+    for stored in "$ROOT"/tests/stored/*/; do
+        run -0 churnbench report "$stored" --out "$(basename "$stored")"
+        for name in $(head -n 1 "$stored/summary.csv" | tr , '\n' | grep -v 'ratio_\|verdict\|program_time_share'); do
+            [ "$(column "$name" "$(basename "$stored")")" = "$(column "$name" "$stored")" ]
         done
     done
 }
@@ -96,7 +98,7 @@ json.dump(results, open("out/results.json", "w"))'
     refused "comparison 1 is damaged"
     echo '{"benchmarks": []}' >results.json
     refused "does not hold churnbench results"
-    sed 's/"format_version":1/"format_version":99/' "$BATS_FILE_TMPDIR/two/results.json" >results.json
+    sed 's/"format_version":2/"format_version":99/' "$BATS_FILE_TMPDIR/two/results.json" >results.json
     refused "newer than this churnbench"
 }
 

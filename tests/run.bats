@@ -20,7 +20,7 @@ stalling_malloc() {
 }
 
 @test "sweeps multiply variants and workloads, in the order given" {
-    quick py3.11,maxfreelist=9,first=4 --sweep maxfreelist=16,0 --sweep live=10,20 --workload tuple-burst --workload tuple-churn
+    quick py3.11,first=4 --sweep maxfreelist=16,0 --sweep live=10,20 --workload tuple-burst --workload tuple-churn
     [ "$(column workload)" = "tuple-burst,live=10|tuple-burst,live=10|tuple-burst,live=20|tuple-burst,live=20|tuple-churn|tuple-churn" ]
     [[ $(column variant) == "py3.11,first=4,maxfreelist=16|py3.11,first=4,maxfreelist=0|"* ]]
     [[ $(column label) == "maxfreelist=16|maxfreelist=0|"* ]]

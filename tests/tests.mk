@@ -10,9 +10,10 @@ build/tests/model: TEST_FLAGS := -DPOLICY_COUNTING=1
 build/tests/pymalloc: impl/alloc/malloc.c impl/alloc/pymalloc.c
 build/tests/tuned: $(wildcard impl/tuned/*.c)
 build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)' -DTUNED_WATCH=0
-build/tests/statistics: bench/driver/analysis/statistics.c
-build/tests/interruptions: bench/driver/analysis/interruptions.c
-build/tests/trace: $(wildcard bench/driver/trace/*.c) bench/driver/common/files.c
+build/tests/statistics: $(addprefix bench/driver/analysis/,statistics.c corrections.c)
+build/tests/engine: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c) \
+	$(addprefix bench/driver/,run/timing.c measure/engine.c measure/pace.c store/results.c plan/spec.c)
+build/tests/trace: $(wildcard bench/driver/trace/*.c) $(wildcard bench/driver/common/*.c)
 
 build/tests/%: tests/unit/%.c $(HEADERS) | packages
 	@mkdir -p $(@D)
@@ -38,8 +39,9 @@ build/lint/%.ok: % $(HEADERS) .clang-tidy | packages
 	@clang-tidy --quiet $< -- $(LINT_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-lint: $(LINTED) ## check format, warnings and types
+lint: $(LINTED) $(DRIVER) ## check format, warnings and types
 	@clang-format --dry-run --Werror $(C_SOURCES) $(CXX_SOURCES) $(HEADERS)
+	scripts/check_layers.py
 	shellcheck .ci/run scripts/*.sh scripts/*.bash tests/*.bats tests/*.bash tests/*/*.sh
 	/usr/bin/python3 -m flake8 --max-line-length 100 bench scripts tests
 	MYPYPATH=scripts /usr/bin/python3 -m mypy --strict --explicit-package-bases --cache-dir build/mypy $(PYTHON_SOURCES)

@@ -97,9 +97,14 @@ static CoreStatus apply(Request request)
     }
 }
 
-static ExplainReply free_list_state(Request request)
+typedef struct {
+    int64_t hits;
+    int64_t depth; /* of that length's free list; for a collection, of them all */
+} FreeListState;
+
+static FreeListState free_list_state(Request request)
 {
-    ExplainReply state = {0};
+    FreeListState state = {0};
     bool of_one_length = request.kind == REQUEST_TUPLE || request.kind == REQUEST_FREE;
     if (!&core_counters || !(of_one_length || request.kind == REQUEST_COLLECT))
         return state;
@@ -119,14 +124,15 @@ void serve_explain(char **arguments)
     for (;;) {
         worker_send(&reply, sizeof reply);
         Request request = worker_receive();
-        ExplainReply before = free_list_state(request);
+        FreeListState before = free_list_state(request);
         CoreStatus status = apply(request);
-        ExplainReply after = free_list_state(request);
-        reply.explain = (ExplainReply){.status = (int)status,
-                                       .size = list_size(list),
-                                       .capacity = list_capacity ? list_capacity(list) : -1,
-                                       .hits = after.hits - before.hits,
-                                       .depth = after.depth,
-                                       .depth_change = after.depth - before.depth};
+        FreeListState after = free_list_state(request);
+        reply = (Reply){0};
+        reply_add(&reply, "status=%d\nsize=%td", (int)status, list_size(list));
+        if (list_capacity)
+            reply_add(&reply, "capacity=%td", list_capacity(list));
+        if (&core_counters)
+            reply_add(&reply, "hits=%ld\ndepth=%ld\ndepth_change=%ld", after.hits - before.hits,
+                      after.depth, after.depth - before.depth);
     }
 }

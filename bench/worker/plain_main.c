@@ -34,10 +34,9 @@ static void enter_variant_environment(char **argv)
     exit(EXIT_FAILURE);
 }
 
-static int64_t set_up(const void *context)
+static int64_t set_up(const void *staging)
 {
-    const CatalogEntry *entry = context;
-    int64_t cycle_ops = stage_set_up(entry->workload, &entry->defaults, DEFAULT_SEED).cycle_ops;
+    int64_t cycle_ops = stage_set_up(staging, DEFAULT_SEED).cycle_ops;
     stage_populate();
     return cycle_ops;
 }
@@ -48,33 +47,31 @@ static void tear_down(void)
     stage_free_scratch();
 }
 
-/* An argument such as `tuple-burst,live=1000000` adds that workload at another size. */
-static bool add_sized(const char *text)
+/* Takes a workload as `run` does, such as `tuple-burst,live=1000000`. */
+static void add_workload(const char *text)
 {
-    size_t name_length = strcspn(text, ",");
-    const CatalogEntry *known = catalog;
-    while (known->name &&
-           (strlen(known->name) != name_length || strncmp(known->name, text, name_length) != 0))
-        known++;
-    if (!known->name || known->defaults.trace)
-        return false;
-    CatalogEntry *entry = malloc(sizeof *entry);
-    if (!entry)
-        return false;
-    *entry = *known;
-    shim_register((ShimBenchmark){text, entry, set_up, entry->workload->advance, tear_down});
-    for (char *key = strchr(text, ','); key && *key;) {
-        int64_t *size = NULL;
-        if (strncmp(key, ",len=", 5) == 0)
-            size = &entry->defaults.len;
-        else if (strncmp(key, ",live=", 6) == 0)
-            size = &entry->defaults.live;
-        else if (strncmp(key, ",lists=", 7) == 0)
-            size = &entry->defaults.lists;
-        if (!size || !*size || (*size = strtoll(strchr(key, '=') + 1, &key, 10)) < 1)
-            return false;
+    static const Staging *first;
+    struct {
+        Staging staging;
+        char text[];
+    } *added = calloc(1, sizeof *added + strlen(text) + 1);
+    if (!added)
+        workload_fail(CORE_NO_MEMORY);
+    char *words[MOST_PARAMETERS + 2] = {0};
+    char *rest = memcpy(added->text, text, strlen(text));
+    for (int i = 0; i <= MOST_PARAMETERS; i++)
+        words[i] = strsep(&rest, i < MOST_PARAMETERS ? "," : "");
+    Staging *staging = &added->staging;
+    stage_choose(staging, words[0], words + 1);
+    first = first ? first : staging;
+    if (parameter_named(&staging->parameters, "trace") ||
+        parameter_value(&first->parameters, "heap") !=
+            parameter_value(&staging->parameters, "heap")) {
+        fprintf(stderr, "%s: one process cannot have two kinds of heap, nor replay a trace\n",
+                text);
+        exit(2);
     }
-    return true;
+    shim_register((ShimBenchmark){text, staging, set_up, staging->workload->advance, tear_down});
 }
 
 int main(int argc, char **argv)
@@ -83,15 +80,13 @@ int main(int argc, char **argv)
     worker_start(VARIANT_LIBRARY);
     int flags = 1;
     for (int i = 1; i < argc; i++) {
-        if (argv[i][0] == '-') {
+        if (argv[i][0] == '-')
             argv[flags++] = argv[i];
-        } else if (!add_sized(argv[i])) {
-            fprintf(stderr, "'%s' is not a synthetic workload with valid keys\n", argv[i]);
-            return 2;
-        }
+        else
+            add_workload(argv[i]);
     }
     for (const CatalogEntry *entry = catalog; flags == argc && entry->name; entry++)
-        if (!entry->defaults.trace)
-            add_sized(entry->name);
+        if (!strstr(entry->parameters, "FILE"))
+            add_workload(entry->name);
     return shim_main(flags, argv);
 }

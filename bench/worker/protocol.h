@@ -1,9 +1,9 @@
 /* What the driver and a worker say to each other. Each request gets one reply, and the worker
  * opens with a reply of its own once it is ready. Its complaints go to stderr.
  *
- *     WORKER serve LIBRARY WORKLOAD LEN LIVE LISTS SEED TRACE
+ *     WORKER serve LIBRARY WORKLOAD SEED [KEY=VALUE...]
  *     WORKER explain LIBRARY
- *     WORKER check LIBRARY quick|full allocation-failures|no-failures
+ *     WORKER check LIBRARY quick|full
  *
  * LIBRARY is the one that must be serving malloc. */
 #ifndef PROTOCOL_H
@@ -19,11 +19,14 @@ typedef enum {
     REQUEST_TRIM, /* return what starting up has freed, or the workload would get it for nothing */
     REQUEST_POPULATE,
     REQUEST_ADVANCE, /* off the clock */
-    REQUEST_SLICE,   /* on the clock, in `second` pieces */
-    REQUEST_TIME,    /* of the slices since it was last asked */
-    REQUEST_CENSUS,  /* of every item, if `first` is 1 */
-    REQUEST_PAUSES,  /* advance, timing every op; PAUSE_BINS floats follow the reply */
+    REQUEST_TURN,    /* on the clock, in `second` pieces, after `third` ops off it */
+    REQUEST_TOTALS,  /* of the turns since it was last asked */
+    REQUEST_CHECKSUM,
+    REQUEST_COUNTS, /* over one cycle, after another to warm up */
+    REQUEST_PAUSES, /* advance, timing every op; PAUSE_BINS floats follow the reply */
     REQUEST_DROP,
+    /* check */
+    REQUEST_CHECK,
     /* explain; `first` and `second` are the operation's arguments */
     REQUEST_NEW,
     REQUEST_APPEND,
@@ -39,53 +42,15 @@ typedef enum {
 
 typedef struct {
     RequestKind kind;
-    int64_t first;
-    int64_t second;
+    int64_t first, second, third;
 } Request;
 
-enum { MOST_PIECES = 64, PAUSE_BINS = 1000 };
+enum { MOST_PIECES = 128, PAUSE_BINS = 1000 };
 
+/* Lines of `name=value`. A metric is `name=part/whole`: the driver adds up the parts and the
+ * wholes of each name, and stores their quotient without knowing what it is. */
 typedef struct {
-    int64_t cycle_ops;
-    int64_t scratch_bytes;
-    char allocator[96]; /* the library proven to serve malloc, and its version */
-} ReadyReply;
-
-typedef struct {
-    double real_ns;
-    double cpu_ns;
-    int64_t sleeps; /* times that the code itself gave up the processor */
-} TimeReply;
-
-/* The counts are totals since the start, and 0 outside a counting build. */
-typedef struct {
-    uint64_t checksum;
-    int64_t used_slots;
-    int64_t allocated_slots;
-    int64_t tuple_hits;
-    int64_t tuple_misses;
-    int64_t list_hits;
-    int64_t list_misses;
-    int64_t allocator_calls;
-    int64_t buffer_resizes;
-    int64_t bytes_moved;
-} CensusReply;
-
-typedef struct {
-    int status; /* a CoreStatus */
-    int64_t size;
-    int64_t capacity; /* -1 if the core cannot tell */
-    int64_t hits;     /* of the tuple free list, by this operation */
-    int64_t depth;    /* of that length's free list; for a collection, of them all */
-    int64_t depth_change;
-} ExplainReply;
-
-typedef union {
-    ReadyReply ready;
-    float pieces_ns[MOST_PIECES];
-    TimeReply time;
-    CensusReply census;
-    ExplainReply explain;
+    char text[512];
 } Reply;
 
 #endif

@@ -25,23 +25,20 @@ int64_t batch_ops(int64_t cycle_ops, int64_t iterations)
 
 } // namespace
 
-ShimTime shim_time_slices(bool (*next)(), void (*work)())
+ShimTime shim_time_turns(bool (*next)(), void (*work)())
 {
     benchmark::ClearRegisteredBenchmarks();
-    benchmark::RegisterBenchmark("slices",
-                                 [=](benchmark::State &state) {
-                                     while (state.KeepRunning()) {
-                                         state.PauseTiming();
-                                         while (next()) {
-                                             state.ResumeTiming();
-                                             work();
-                                             state.PauseTiming();
-                                         }
-                                         state.ResumeTiming();
-                                     }
-                                 })
-        ->Iterations(1)
-        ->MeasureProcessCPUTime();
+    benchmark::RegisterBenchmark("turns", [=](benchmark::State &state) {
+        while (state.KeepRunning()) {
+            state.PauseTiming();
+            while (next()) {
+                state.ResumeTiming();
+                work();
+                state.PauseTiming();
+            }
+            state.ResumeTiming();
+        }
+    })->Iterations(1);
     Collector collector;
     benchmark::RunSpecifiedBenchmarks(&collector, "all");
     return collector.time;

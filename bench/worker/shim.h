@@ -12,12 +12,12 @@ extern "C" {
 
 typedef struct {
     double real_ns;
-    double cpu_ns;
+    double cpu_ns; /* of the calling thread */
 } ShimTime;
 
 /* Calls `next` off the clock and `work` on it, by turns, until `next` returns false. Returns
  * the sum. Between the first `next` and the last, the library allocates nothing. */
-ShimTime shim_time_slices(bool (*next)(void), void (*work)(void));
+ShimTime shim_time_turns(bool (*next)(void), void (*work)(void));
 
 /* An ordinary benchmark, in which an iteration is one op. `set_up` returns the ops in a cycle. */
 typedef struct {

@@ -7,9 +7,12 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 /* Null unless that allocator is linked in. */
 CORE_OPTIONAL int mallctl(const char *name, void *old, size_t *size, void *new, size_t new_size);
@@ -59,7 +62,7 @@ static bool probe(const char *library, char *name, size_t size)
     return owned;
 }
 
-static void prove_allocator(const char *library, ReadyReply *ready)
+static void prove_allocator(const char *library, Reply *ready)
 {
     Dl_info server = {.dli_fname = "an unknown library"};
     ElfW(Sym) *symbol = NULL;
@@ -70,18 +73,27 @@ static void prove_allocator(const char *library, ReadyReply *ready)
     bool located = library[0] == '/'
                        ? strcmp(server.dli_fname, library) == 0
                        : !strncmp(basename(server.dli_fname), library, strlen(library));
-    if (!located || !probe(library, ready->allocator, sizeof ready->allocator)) {
+    char name[96];
+    if (!located || !probe(library, name, sizeof name)) {
         fprintf(stderr, "%s does not serve malloc: %s does\n", basename(library),
                 basename(server.dli_fname));
         exit(EXIT_FAILURE);
     }
+    reply_add(ready, "allocator=%s", name);
+}
+
+/* The driver ends a worker's whole process group, but not if it is killed itself. */
+static void die_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 Reply worker_start(const char *library)
 {
     Reply reply = {0};
+    pthread_atfork(NULL, NULL, die_with_parent);
     if (*library) /* empty under a sanitizer, which brings its own malloc */
-        prove_allocator(library, &reply.ready);
+        prove_allocator(library, &reply);
     if (core_start() != CORE_OK) {
         fputs("the core did not start\n", stderr);
         exit(EXIT_FAILURE);

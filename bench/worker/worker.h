@@ -14,6 +14,13 @@ Reply worker_start(const char *library);
 Request worker_receive(void);
 void worker_send(const void *message, size_t bytes);
 
+/* Adds a line, `name=value`. */
+__attribute__((format(printf, 2, 3))) void reply_add(Reply *reply, const char *format, ...);
+void reply_add_metric(Reply *reply, const char *name, int64_t part, int64_t whole);
+
+/* The staged workload's exact counts, as metrics. */
+void count_cycle(Reply *reply, void (*advance)(int64_t), int64_t cycle_ops);
+
 /* Take the arguments that follow the mode: see protocol.h. */
 _Noreturn void serve_workload(char **arguments);
 _Noreturn void serve_explain(char **arguments);

@@ -1,7 +1,7 @@
 /* Simulated samples with a known truth. */
 #include "unit.h"
 
-#include "analysis/statistics.h"
+#include "analysis/corrections.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -15,9 +15,11 @@ typedef struct {
 } Rounds;
 
 /* Now and then a layout is a fifth slower. */
+static double unlucky_share = 0.03;
+
 static double layout_luck(double noise)
 {
-    return exp(gsl_ran_gaussian(generator, noise)) * (gsl_rng_uniform(generator) < 0.03 ? 1.2 : 1);
+    return exp(gsl_ran_gaussian(generator, noise)) * (gsl_rng_uniform(generator) < unlucky_share ? 1.2 : 1);
 }
 
 /* The machine's speed varies widely between rounds, but is the same for both sides. */
@@ -29,6 +31,11 @@ static PairedSamples simulate(Rounds *rounds, double truth, double noise)
         rounds->variant[i] = machine * layout_luck(noise) * truth;
     }
     return (PairedSamples){rounds->variant, rounds->baseline, LAYOUTS};
+}
+
+static Estimate paired_ratio(PairedSamples samples)
+{
+    return corrected_ratio(&(Observations){samples}, 1);
 }
 
 static Estimate simulated(double truth, double noise)
@@ -85,7 +92,9 @@ TEST(verdicts_follow_the_size_of_the_difference_and_of_the_noise)
 {
     assert_true(count_verdicts(1.02, 0.005, VERDICT_SLOWER) > TRIALS * 95 / 100);
     assert_true(count_verdicts(0.98, 0.005, VERDICT_FASTER) > TRIALS * 95 / 100);
+    unlucky_share = 0;
     assert_true(count_verdicts(1.004, 0.001, VERDICT_SAME) > TRIALS * 95 / 100);
+    unlucky_share = 0.03;
     assert_true(count_verdicts(1, 0.1, VERDICT_UNCLEAR) > TRIALS * 95 / 100);
 }
 
@@ -101,17 +110,29 @@ TEST(a_cost_that_few_rounds_meet_is_not_trimmed_away)
     assert_int_not_equal(estimate_verdict(estimate), VERDICT_SAME);
 }
 
+TEST(a_row_whose_sums_disagree_is_never_the_same)
+{
+    Rounds rounds;
+    for (int i = 0; i < LAYOUTS; i++) {
+        rounds.baseline[i] = 10;
+        rounds.variant[i] = i ? 10 : 14;
+    }
+    Estimate estimate = paired_ratio((PairedSamples){rounds.variant, rounds.baseline, LAYOUTS});
+    assert_near(exp(estimate.set_aside), 1.02, 1e-6);
+    assert_int_equal(estimate_verdict(estimate), VERDICT_UNCLEAR);
+}
+
 TEST(a_geometric_mean_allows_for_layouts_that_workloads_share)
 {
     int held = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         Rounds fast;
         Rounds slow;
-        PairedSamples workloads[] = {simulate(&fast, 1, 0.02),
-                                     {slow.variant, fast.baseline, LAYOUTS}};
+        Observations workloads[] = {{simulate(&fast, 1, 0.02)},
+                                    {{slow.variant, fast.baseline, LAYOUTS}}};
         for (int i = 0; i < LAYOUTS; i++)
             slow.variant[i] = 4 * fast.variant[i]; /* the same luck exactly */
-        held += holds(mean_ratio(workloads, 2), 2);
+        held += holds(corrected_ratio(workloads, 2), 2);
     }
     assert_true(held > TRIALS * 93 / 100);
 }
@@ -157,6 +178,7 @@ int main(void)
         cmocka_unit_test(identical_code_is_seldom_called_different),
         cmocka_unit_test(verdicts_follow_the_size_of_the_difference_and_of_the_noise),
         cmocka_unit_test(a_cost_that_few_rounds_meet_is_not_trimmed_away),
+        cmocka_unit_test(a_row_whose_sums_disagree_is_never_the_same),
         cmocka_unit_test(a_geometric_mean_allows_for_layouts_that_workloads_share),
         cmocka_unit_test(the_gate_allows_for_the_number_of_rows),
         cmocka_unit_test(the_time_advised_settles_an_unclear_row),

@@ -1,12 +1,15 @@
-/* From paired samples to a ratio, its interval and a verdict. Pure functions.
- *
- * A sample is one layout's time per op, and sample i of each side was taken in the same
- * rounds. Everything works on the logarithms of their ratios. */
-#ifndef STATISTICS_H
-#define STATISTICS_H
+/* From paired samples to a ratio, its interval and a verdict. Pure functions, which work on the
+ * logarithms of ratios. */
+#pragma once
 
+#include <glib.h>
 #include <stdbool.h>
-#include <stddef.h>
+
+/* Round number i runs on layout i modulo this, so rounds that far apart share their luck. */
+enum { MOST_LAYOUTS = 100 };
+
+/* A difference that does not count. */
+#define NEGLIGIBLE 0.01
 
 typedef enum {
     VERDICT_BASELINE,
@@ -19,30 +22,51 @@ typedef enum {
 
 extern const char *const verdict_names[];
 
-/* All NAN when there is nothing to estimate from. */
-typedef struct {
-    double log_ratio;
-    double standard_error;
-    double degrees_of_freedom;
-} Estimate;
-
-typedef struct {
-    double ratio, low, high;
-} Interval;
-
+/* Sample i of each was taken in the same round. */
 typedef struct {
     const double *variant;
     const double *baseline;
     size_t count;
 } PairedSamples;
 
+/* A ratio, and what each round contributes to its error. */
+typedef struct {
+    double log_ratio;
+    double *influences;
+    size_t count;
+    size_t kept;
+} Fit;
+
+/* Both take two samples or more. */
+Fit fit_sums(PairedSamples samples);
+Fit fit_trimmed(PairedSamples samples);
+void fit_clear(Fit *fit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fit, fit_clear)
+/* The standard error of the gap between two fits to the same rounds. */
+double fits_gap_error(const Fit *one, const Fit *other);
+
+/* The first three are NAN when there is nothing to estimate from. */
+typedef struct {
+    double log_ratio;
+    double standard_error;
+    double degrees_of_freedom;
+    double set_aside; /* what the plain sums would add to log_ratio */
+    double doubt;     /* as much of that as is not shown to be noise; intervals reach this far */
+    int looks;        /* each one makes a difference harder to claim */
+} Estimate;
+
+typedef struct {
+    double ratio, low, high;
+} Interval;
+
 Estimate no_estimate(void);
-Estimate paired_ratio(PairedSamples samples);
-/* The geometric mean of several workloads' ratios. */
-Estimate mean_ratio(const PairedSamples *workloads, size_t count);
+/* Their geometric mean. With `in_twins`, neighbouring rounds may share their luck. */
+Estimate fits_mean(const Fit *fits, size_t count, bool in_twins);
 
 /* `confidence` is two-sided, such as 0.95. */
 Interval estimate_interval(Estimate estimate, double confidence);
+/* Of the 95% interval, as a log ratio. */
+double estimate_half_width(Estimate estimate);
 Verdict estimate_verdict(Estimate estimate);
 
 /* Whether the ratio is above `limit`, at 99% confidence over `rows` such questions together. */
@@ -53,5 +77,3 @@ double effort_to_settle(Estimate estimate);
 
 /* Marks the points that no other beats on one axis and matches on the other. Less is better. */
 void pareto_front(const double *x, const double *y, size_t count, bool *on_front);
-
-#endif

@@ -1,29 +1,26 @@
-/* Build steps, cached by content.
+/* What has been built, each under a hash of all that it was made from.
  *
- * A step's output is named by a hash of its command, the compilers and all our sources. Since
- * the outputs of earlier steps appear in the command under such names, the hash covers them
- * too, and a file that exists is never stale. Files appear whole, by renaming, and each is
- * made under a lock, so threads and concurrent runs can share the cache. */
-#ifndef CACHE_H
-#define CACHE_H
+ * An entry appears whole, by renaming, and is made under a lock, so threads and concurrent runs
+ * can share the cache. Beside it is a seal that says what it should hold; an entry that no longer
+ * matches its seal is made again. */
+#pragma once
 
 #include "common/command.h"
 
-/* Writes the file `output`. */
+/* Writes the file or folder `output`. */
 typedef bool (*Producer)(const char *output, void *context, GError **error);
 
-/* The path of the file for `key`, which is produced first if it is not there. */
-char *cache_produce(const char *key, const char *suffix, Producer produce, void *context,
-                    GError **error);
+/* The path of the entry for `key`, which is produced first if it is not there. */
+char *cache_make(const char *key, const char *suffix, Producer produce, void *context,
+                 GError **error);
 
-/* Runs `command -o OUTPUT`. `inputs` stands for whatever else the result depends on, or is
- * NULL. Words in `irrelevant`, which may be NULL, are passed but left out of the hash. */
-char *cache_command(Words *command, Words *irrelevant, const char *inputs, const char *suffix,
-                    GError **error);
-
+/* Runs `command -o OUTPUT`. */
+char *cache_command(const char *key, const char *suffix, Words *command, GError **error);
 char *cache_text(const char *text, const char *suffix, GError **error);
 
-/* Whether one of our sources, or any header that it might include but policy.h, holds `word`. */
-bool source_can_see(const char *path, const char *word);
+/* Marks an entry as just used, so that it outlasts what was made from it. */
+void cache_touch(const char *path);
 
-#endif
+/* If this process added anything and no other is using the cache, removes the entries that were
+ * used longest ago until the rest fit in 1 GiB, or in CHURNBENCH_CACHE_MIB. */
+void cache_prune(void);

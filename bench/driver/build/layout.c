@@ -1,6 +1,7 @@
 #include "build/layout.h"
 
 #include "build/cache.h"
+#include "build/fingerprint.h"
 
 enum { LINE_BYTES = 64, PAGE_LINES = 64, MOST_GAP_LINES = 8 };
 
@@ -21,38 +22,41 @@ static bool list_functions(const char *output, void *command, GError **error)
     return g_file_set_contents_full(output, names->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-char *layout_functions(Words *objects, GError **error)
+/* The names of the functions in these object files, one a line. */
+static char *functions_in(const Words *objects, GError **error)
 {
     g_autoptr(Words) command = words_new();
     WORDS_ADD(command, "nm", "--portability", "--defined-only");
     words_extend(command, objects);
-    g_autofree char *key = g_strjoinv("\n", words_vector(command));
-    g_autofree char *path = cache_produce(key, ".functions", list_functions, command, error);
+    g_autofree char *key = fingerprint_words(command);
+    g_autofree char *path = cache_make(key, ".functions", list_functions, command, error);
     char *functions = NULL;
     if (path)
         g_file_get_contents(path, &functions, NULL, error);
     return functions;
 }
 
-char *layout_script(const char *functions, guint32 identity, int number)
+bool layout_write(const char *path, const Words *objects, int number, GError **error)
 {
-    g_autoptr(GRand) random = g_rand_new_with_seed_array((guint32[]){identity, (guint32)number}, 2);
+    g_autofree char *functions = functions_in(objects, error);
+    if (!functions)
+        return false;
+    g_autofree char *identity = fingerprint_words(objects);
+    g_autoptr(GRand) random =
+        g_rand_new_with_seed_array((guint32[]){g_str_hash(identity), (guint32)number}, 2);
     g_auto(GStrv) names = g_strsplit(functions, "\n", -1);
-    GString *script = g_string_new("SECTIONS { .text.shuffled : {\n");
-    for (int left = (int)g_strv_length(names); left > 0; left--) {
-        int chosen = g_rand_int_range(random, 0, left);
+    guint count = g_strv_length(names);
+    g_autofree guint *order = shuffled(count, random);
+    g_autoptr(GString) script = g_string_new("SECTIONS { .text.shuffled : {\n");
+    for (guint i = 0; i < count; i++)
         g_string_append_printf(script, ". += %d; *(.text.%s)\n",
                                LINE_BYTES * g_rand_int_range(random, 0, MOST_GAP_LINES),
-                               names[chosen]);
-        g_free(names[chosen]);
-        names[chosen] = names[left - 1];
-        names[left - 1] = NULL;
-    }
+                               names[order[i]]);
     /* The last gap moves code that has no sections of its own, such as libpython's. */
     g_string_append_printf(script, ". += %d; } } INSERT BEFORE .text;\n",
                            LINE_BYTES * g_rand_int_range(random, 0, PAGE_LINES));
     g_string_append_printf(script,
                            "SECTIONS { .data.gap : { QUAD(0); . += %d; } } INSERT BEFORE .data;\n",
                            LINE_BYTES * g_rand_int_range(random, 0, PAGE_LINES));
-    return g_string_free(script, FALSE);
+    return g_file_set_contents_full(path, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }

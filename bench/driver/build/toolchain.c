@@ -1,15 +1,11 @@
 #include "build/toolchain.h"
 
-#include <stdio.h>
-
-enum { OLDEST_PYTHON_MINOR = 8 };
-
 static GRecMutex lock;
 
-Words *toolchain_compiler(bool for_cxx)
+Words *toolchain_compiler(const char *named, bool for_cxx)
 {
     Words *compiler = words_new();
-    words_add_split(compiler, g_getenv(for_cxx ? "CXX" : "CC"));
+    words_add_split(compiler, named ? named : g_getenv(for_cxx ? "CXX" : "CC"));
     if (!compiler->len)
         WORDS_ADD(compiler, for_cxx ? "c++" : "cc");
     return compiler;
@@ -31,9 +27,9 @@ const char *toolchain_probe(Words *command)
     return answer;
 }
 
-const char *toolchain_version(bool for_cxx)
+const char *toolchain_version(const char *named, bool for_cxx)
 {
-    g_autoptr(Words) command = toolchain_compiler(for_cxx);
+    g_autoptr(Words) command = toolchain_compiler(named, for_cxx);
     WORDS_ADD(command, "--version");
     const char *answer = toolchain_probe(command);
     g_autofree char *line = answer ? g_strndup(answer, strcspn(answer, "\n")) : g_strdup("unknown");
@@ -47,98 +43,11 @@ const char *toolchain_pkg_config(const char *package, const char *question)
     return package ? toolchain_probe(command) : NULL;
 }
 
-const char *toolchain_header(const char *header, const char *pkg_config)
+bool toolchain_has_header(const char *header, const char *pkg_config)
 {
-    g_autoptr(Words) command = toolchain_compiler(false);
+    g_autoptr(Words) command = toolchain_compiler(NULL, false);
     words_add_split(command, g_getenv("CFLAGS"));
     words_add_split(command, toolchain_pkg_config(pkg_config, "--cflags"));
-    WORDS_ADD(command, "-E", "-dD", "-include", header, "-xc", "/dev/null");
+    WORDS_ADD(command, "-M", "-include", header, "-xc", "/dev/null");
     return toolchain_probe(command);
-}
-
-/* Written so that Python 2 and other implementations get far enough to be refused by name. */
-static const char describe_python[] =
-    "import os, platform, sys, sysconfig\n"
-    "get = lambda name: str(sysconfig.get_config_var(name) or '')\n"
-    "archive = os.path.join(get('LIBPL'), 'libpython' + get('LDVERSION') + '.a')\n"
-    "print('\\n'.join([platform.python_implementation(), platform.python_version(),\n"
-    "    sys.executable, get('INCLUDEPY'), getattr(sys, 'abiflags', ''),\n"
-    "    archive if os.path.exists(archive) else '', get('LIBDIR'), get('LDVERSION'),\n"
-    "    ' '.join([get('MODLIBS'), get('LIBS'), get('SYSLIBS')]),\n"
-    "    repr(sys.version)]))";
-
-enum {
-    IMPLEMENTATION,
-    VERSION,
-    EXECUTABLE,
-    INCLUDE,
-    ABI_FLAGS,
-    ARCHIVE,
-    LIBDIR,
-    LDVERSION,
-    LIBS,
-    BUILD,
-    FACTS
-};
-
-static bool check_python(const char *program, char **facts, int minor, GError **error)
-{
-    if (!g_str_equal(facts[IMPLEMENTATION], "CPython") || minor < OLDEST_PYTHON_MINOR)
-        return BAD_INPUT(error, "%s is %s %s; CPython 3.%d or later is needed", program,
-                         facts[IMPLEMENTATION], facts[VERSION], OLDEST_PYTHON_MINOR);
-    if (strpbrk(facts[ABI_FLAGS], "td"))
-        return BAD_INPUT(error, "%s is a free-threaded or debug build; the default build is needed",
-                         program);
-    g_autofree char *header = g_build_filename(facts[INCLUDE], "Python.h", NULL);
-    return g_file_test(header, G_FILE_TEST_EXISTS) ||
-           BAD_INPUT(error, "%s has no Python.h; install python3-dev or python3.%d-dev", program,
-                     minor);
-}
-
-static char *embedding_flags(char **facts)
-{
-    g_autofree char *path = g_shell_quote(*facts[ARCHIVE] ? facts[ARCHIVE] : facts[LIBDIR]);
-    if (*facts[ARCHIVE]) /* Debian's archive, the one in its own executable, is not
-                            position-independent */
-        return g_strdup_printf("-no-pie %s %s", path, facts[LIBS]);
-    g_autofree char *shared = g_strdup_printf("%s/libpython%s.so", facts[LIBDIR], facts[LDVERSION]);
-    if (!g_file_test(shared, G_FILE_TEST_EXISTS))
-        return NULL;
-    return g_strdup_printf("-L%s -Xlinker -rpath -Xlinker %s -lpython%s", path, path,
-                           facts[LDVERSION]);
-}
-
-const Python *toolchain_python(const char *program, GError **error)
-{
-    static GData *known;
-    program = program ? program : "/usr/bin/python3";
-    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&lock);
-    if (g_datalist_get_data(&known, program))
-        return g_datalist_get_data(&known, program);
-
-    g_autoptr(Words) command = words_new();
-    WORDS_ADD(command, program, "-I", "-c", describe_python);
-    const char *description = toolchain_probe(command);
-    if (!description) {
-        g_ptr_array_remove_index(command, 1); /* Python 2 has no -I */
-        description = toolchain_probe(command);
-    }
-    g_auto(GStrv) facts = g_strsplit(description ? description : "", "\n", FACTS);
-    if (g_strv_length(facts) < FACTS) {
-        (void)BAD_INPUT(error,
-                        "'%s' is not a Python interpreter that can be run; install python3-dev, or "
-                        "name another",
-                        program);
-        return NULL;
-    }
-    int minor = g_str_has_prefix(facts[VERSION], "3.")
-                    ? (int)g_ascii_strtoll(facts[VERSION] + 2, NULL, 10)
-                    : 0;
-    if (!check_python(program, facts, minor, error))
-        return NULL;
-    Python python = {
-        g_strdup(description),    g_strdup(facts[EXECUTABLE]), g_strdup(facts[VERSION]), minor,
-        g_strdup(facts[INCLUDE]), embedding_flags(facts),      *facts[ARCHIVE] != '\0'};
-    g_datalist_set_data(&known, program, g_memdup2(&python, sizeof python));
-    return g_datalist_get_data(&known, program);
 }

@@ -2,18 +2,22 @@
 
 #include "common/progress.h"
 
-static bool passes(const Variant *variant, WorkerKind kind, Limits limits, GError **error)
+#include <math.h>
+
+static bool passes(const Variant *variant, WorkerKind kind, Limits limits, double *failed,
+                   GError **error)
 {
     g_autofree char *inspector = build_worker(variant, kind, error);
     if (!inspector)
         return false;
-    g_autoptr(Process) process = run_check(
-        variant, inspector, kind == WORKER_SANITIZED ? "" : variant->library, true, limits);
+    g_autoptr(Process) process = worker_start_check(variant, inspector, kind, true, limits);
     if (process->failure)
         return BROKEN(error, "%s did not start: %s", variant->text, process->failure);
-    if (process_ask(process, REQUEST_ADVANCE, 0))
+    if (process_ask(process, REQUEST_CHECK, 0)) {
+        *failed += fmax(0, reply_number(process, "failed_allocations"));
         return true;
-    g_autofree char *log = command_log_tail(process->log);
+    }
+    g_autofree char *log = g_strstrip(g_utf8_make_valid(process->log->str, -1));
     if (strchr(log, '\n')) /* a sanitizer's report */
         note("%s", log);
     return FAIL(error, EXIT_CHECK_FAILED, "%s failed the check: %s", variant->text,
@@ -33,12 +37,13 @@ static bool check(const Command *command, char **words, GError **error)
         !measure_options_apply(&options, &session, error))
         return false;
     g_autoptr(Variant) variant = variant_parse(operands[0], error);
+    double failed = 0;
     /* Sanitizers bring their own malloc, so the suite runs again with the variant's. */
-    if (!variant || !passes(variant, WORKER_SANITIZED, session.limits, error) ||
-        !passes(variant, WORKER_INSPECTOR, session.limits, error))
+    if (!variant || !passes(variant, WORKER_SANITIZED, session.limits, &failed, error) ||
+        !passes(variant, WORKER_INSPECTOR, session.limits, &failed, error))
         return false;
     printf("%s passes, under ASan and UBSan and again with its own allocator%s.\n", variant->text,
-           variant->traits & SURVIVES_NO_MEMORY ? ", with each allocation failed in turn" : "");
+           failed ? ", with each allocation failed in turn" : "; no allocation was made to fail");
     return true;
 }
 

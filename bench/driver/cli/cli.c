@@ -1,11 +1,8 @@
 #include "cli/cli.h"
 
 #include "common/text.h"
-#include "measure/machine.h"
-#include "report/report.h"
-#include "store/folder.h"
-#include "store/store.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static const double SHORTEST_SECONDS = 0.001;
@@ -22,7 +19,7 @@ bool parse_options(const Command *command, char **words, const GOptionEntry *opt
     g_option_context_set_help_enabled(context, FALSE);
     g_option_context_set_description(context, examples);
     /* What follows a program's name is that program's own. */
-    g_option_context_set_strict_posix(context, strstr(command->arguments, "PYTHON") != NULL);
+    g_option_context_set_strict_posix(context, g_str_has_prefix(command->arguments, "-o"));
     gboolean help = FALSE;
     if (options)
         g_option_context_add_main_entries(context, options, NULL);
@@ -52,9 +49,21 @@ bool parse_options(const Command *command, char **words, const GOptionEntry *opt
     return count >= fewest || BAD_INPUT(error, "usage: %s %s", name, command->arguments);
 }
 
+bool parse_with_program(const Command *command, char **words, const GOptionEntry *options,
+                        guint most, GStrv *operands, GStrv *program, GError **error)
+{
+    g_autoptr(Words) own = words_new();
+    for (; *words && !(g_str_equal(*words, "--") && strstr(command->arguments, "COMMAND")); words++)
+        WORDS_ADD(own, *words);
+    *program = *words && words[1] ? g_strdupv(words + 1) : NULL;
+    return parse_options(command, words_vector(own), options, 0, most, operands, error);
+}
+
 void measure_options_clear(MeasureOptions *options)
 {
     g_free(options->time);
+    g_free(options->precision);
+    g_free(options->gate);
     g_free(options->seed);
     g_free(options->out);
     g_free(options->timeout);
@@ -63,24 +72,29 @@ void measure_options_clear(MeasureOptions *options)
 
 bool measure_options_apply(const MeasureOptions *options, Session *session, GError **error)
 {
-    int64_t seed = (int64_t)session->seed;
+    int64_t seed = (int64_t)session->goal.seed;
+    double seconds = session->goal.seconds;
+    double precision = NAN;
+    double gate = NAN;
     double mebibytes = session->limits.memory_bytes / (1 << 20);
     bool valid =
         (!options->time || text_to_number("--time", options->time, SHORTEST_SECONDS,
-                                          LONGEST_SECONDS, &session->seconds, error)) &&
+                                          LONGEST_SECONDS, &seconds, error)) &&
+        (!options->precision ||
+         text_to_number("--precision", options->precision, 0.01, 100, &precision, error)) &&
+        (!options->gate || text_to_number("--fail-above", options->gate, 0, 1e6, &gate, error)) &&
         (!options->seed || text_to_integer("--seed", options->seed, 0, INT64_MAX, &seed, error)) &&
         (!options->timeout || text_to_number("--timeout", options->timeout, 0.1, LONGEST_SECONDS,
                                              &session->limits.timeout_seconds, error)) &&
         (!options->memory_limit ||
          text_to_number("--memory-limit", options->memory_limit, 16, 1e8, &mebibytes, error)) &&
         (!options->out || *options->out || BAD_INPUT(error, "--out needs a folder's name"));
-    session->seed = (uint64_t)seed;
+    session->goal = goal_new(seconds, precision, gate, (uint64_t)seed);
     session->limits.memory_bytes = mebibytes * (1 << 20);
     return valid;
 }
 
-/* Without --out and --resume, which would stop it from running again. */
-static char *repeating_command(const Command *command, char **words)
+char *repeating_command(const Command *command, char **words)
 {
     g_autoptr(Words) kept = words_new();
     WORDS_ADD(kept, "churnbench", command->name);
@@ -92,51 +106,4 @@ static char *repeating_command(const Command *command, char **words)
     }
     words_add_all(kept, (const char *const *)words);
     return text_shell_command(words_vector(kept));
-}
-
-json_t *run_header_new(const Command *command, char **words, const Session *session,
-                       const char *plan, guint planned)
-{
-    g_autofree char *id = g_uuid_string_random();
-    g_autofree char *line = repeating_command(command, words);
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *date = g_date_time_format(now, "%FT%T%:z");
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:f, s:I, s:i, s:i, s:i, s:o}", "id", id, "version",
-                     CHURNBENCH_VERSION, "date", date, "command", line, "plan", plan ? plan : id,
-                     "time", session->seconds, "seed", (json_int_t)session->seed, "shard", 1,
-                     "shards", 1, "planned", planned, "machine", machine_describe());
-}
-
-void comparison_place(Comparison *comparison, const json_t *run, int index, const char *study,
-                      const char *title)
-{
-    comparison->run = g_strdup(run_text(run, "id"));
-    comparison->index = index;
-    comparison->study = g_strdup(study);
-    comparison->title = g_strdup(title);
-}
-
-bool present_results(const Results *results, const char *folder, GError **error)
-{
-    report_print(results);
-    if (!store_write(results, folder, "results.json", error) ||
-        !folder_publish(results, folder, false, error))
-        return false;
-    folder_mark_finished(folder);
-    printf("Results are in %s: open report.html.\n", folder);
-    return true;
-}
-
-bool check_no_row_failed(const Results *results, GError **error)
-{
-    const Row *first = NULL;
-    int failed = 0;
-    for (guint i = 0; i < results->comparisons->len; i++) {
-        const Comparison *comparison = results->comparisons->pdata[i];
-        for (guint row = 0; row < comparison->rows->len; row++)
-            if (row_at(comparison, row)->failure && failed++ == 0)
-                first = row_at(comparison, row);
-    }
-    return !first || BROKEN(error, "%d %s failed; %s: %s", failed, failed == 1 ? "row" : "rows",
-                            first->variant, first->failure);
 }

@@ -1,8 +1,7 @@
 /* The commands, and what they share. */
-#ifndef CLI_H
-#define CLI_H
+#pragma once
 
-#include "measure/session.h"
+#include "run/run.h"
 
 typedef struct Command {
     const char *name;
@@ -35,18 +34,21 @@ extern const Command run_command, report_command, list_command, explain_command,
 bool parse_options(const Command *command, char **words, const GOptionEntry *options, guint fewest,
                    guint most, GStrv *operands, GError **error);
 
-/* The options of the commands that measure and write a folder, as typed. */
+/* The same for a command whose usage ends in `[-- COMMAND...]`, which comes back in `*program`. */
+bool parse_with_program(const Command *command, char **words, const GOptionEntry *options,
+                        guint most, GStrv *operands, GStrv *program, GError **error);
+
+/* The options of the commands that measure, as typed. */
 typedef struct {
-    char *time, *seed, *out, *timeout, *memory_limit;
+    char *time, *precision, *gate, *seed, *out, *timeout, *memory_limit;
 } MeasureOptions;
 
 void measure_options_clear(MeasureOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
 
-#define OUT_OPTION(options)                                                                        \
-    TEXT_OPTION("out", &(options).out, "DIR", "The run's folder (a new one under results/)")
-#define WORKER_OPTIONS(options)                                                                    \
-    TEXT_OPTION("seed", &(options).seed, "N", "Fixes the workloads' random choices (1)"),          \
+#define SHARED_OPTIONS(options)                                                                    \
+    TEXT_OPTION("out", &(options).out, "DIR", "The run's folder (a new one under results/)"),      \
+        TEXT_OPTION("seed", &(options).seed, "N", "Fixes the workloads' random choices (1)"),      \
         TEXT_OPTION("timeout", &(options).timeout, "SECONDS",                                      \
                     "Fail a worker that does not answer for this long (20)"),                      \
         TEXT_OPTION("memory-limit", &(options).memory_limit, "MIB",                                \
@@ -54,17 +56,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
 
 bool measure_options_apply(const MeasureOptions *options, Session *session, GError **error);
 
-/* What results.json says about this run. `planned` counts its comparisons. */
-json_t *run_header_new(const Command *command, char **words, const Session *session,
-                       const char *plan, guint planned);
+/* The command line that would run this again: without --out and --resume. */
+char *repeating_command(const Command *command, char **words);
 
-/* Names `comparison` as part of the run. */
-void comparison_place(Comparison *comparison, const json_t *run, int index, const char *study,
-                      const char *title);
-
-/* Prints the results, writes the folder's files, and says where they are. */
-bool present_results(const Results *results, const char *folder, GError **error);
-/* False, with exit status 3, if any row failed. */
-bool check_no_row_failed(const Results *results, GError **error);
-
-#endif
+/* `run` and `verify` share their options; `own` adds to them, and may point into `plan`. What
+ * follows `--` is a program. */
+bool run_with_options(const Command *command, char **words, GOptionEntry own, PlanRequest *plan,
+                      GError **error);

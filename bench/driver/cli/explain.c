@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE_BYTES = 4096, LARGEST_SIZE = 100000000, COLUMNS = 5 };
+enum { LONGEST_LINE_BYTES = 4096, LARGEST_SIZE = 100000000 };
 
 typedef struct {
     const char *name;
@@ -65,36 +65,30 @@ static void print_columns(const char *const *columns)
            columns[1], columns[2], columns[3], columns[4]);
 }
 
-static const char *tuple_outcome(RequestKind kind, int64_t length, ExplainReply reply)
+static const char *tuple_outcome(RequestKind kind, int64_t length, const Process *process)
 {
     if (kind == REQUEST_COLLECT)
         return "emptied";
     if (length == 0)
         return "shared";
     if (kind == REQUEST_TUPLE)
-        return reply.hits ? "hit" : "miss";
-    return reply.depth_change ? "kept" : "freed";
+        return reply_number(process, "hits") ? "hit" : "miss";
+    return reply_number(process, "depth_change") ? "kept" : "freed";
 }
 
 static void print_step(const Variant *variant, const Operation *operation, const int64_t *values,
-                       ExplainReply reply)
+                       const Process *process)
 {
     bool is_tuple = operation->kind >= REQUEST_TUPLE;
-    bool is_counted = variant->traits & COUNTS_FREE_LISTS;
-    const int64_t numbers[COLUMNS] = {0, values[0], values[1], reply.size,
-                                      is_tuple ? reply.depth : reply.capacity};
-    const bool known[COLUMNS] = {false, operation->arguments > 0, operation->arguments > 1,
-                                 !is_tuple, is_tuple ? is_counted : reply.capacity >= 0};
-    char texts[COLUMNS][24];
-    const char *columns[COLUMNS];
-    for (int i = 0; i < COLUMNS; i++) {
-        snprintf(texts[i], sizeof texts[i], "%" PRId64, numbers[i]);
-        columns[i] = known[i] ? texts[i] : "-";
-    }
-    columns[0] = operation->name;
-    if (is_tuple && is_counted)
-        columns[3] = tuple_outcome(operation->kind, values[0], reply);
-    print_columns(columns);
+    bool is_known = !is_tuple || variant_has(variant, COUNTS_FREE_LISTS);
+    g_autofree char *first = g_strdup_printf("%" PRId64, values[0]);
+    g_autofree char *second = g_strdup_printf("%" PRId64, values[1]);
+    g_autofree char *size = reply_text(process, "size");
+    g_autofree char *room = reply_text(process, is_tuple ? "depth" : "capacity");
+    const char *result = is_tuple ? tuple_outcome(operation->kind, values[0], process) : size;
+    print_columns((const char *[]){operation->name, operation->arguments > 0 ? first : "-",
+                                   operation->arguments > 1 ? second : "-", is_known ? result : "-",
+                                   is_known && room ? room : "-"});
 }
 
 static bool explain_line(const Variant *variant, Process *process, char *line, GError **error)
@@ -116,15 +110,15 @@ static bool explain_line(const Variant *variant, Process *process, char *line, G
         return false;
     if (!process_send(process, (Request){operation->kind, values[0], values[1]}))
         return BROKEN(error, "the worker failed: %s", process->failure);
-    ExplainReply reply = process->reply.explain;
-    if (reply.status == CORE_BAD_INDEX)
-        return BAD_INPUT(error, "index %" PRId64 " is out of range for a list of %" PRId64,
-                         values[0], reply.size);
-    if (reply.status == CORE_NOT_FOUND)
+    CoreStatus status = (CoreStatus)reply_number(process, "status");
+    if (status == CORE_BAD_INDEX)
+        return BAD_INPUT(error, "index %" PRId64 " is out of range for a list of %.0f", values[0],
+                         reply_number(process, "size"));
+    if (status == CORE_NOT_FOUND)
         return BAD_INPUT(error, "no tuple of length %" PRId64 " is alive", values[0]);
-    if (reply.status != CORE_OK)
+    if (status != CORE_OK)
         return BROKEN(error, "out of memory");
-    print_step(variant, operation, values, reply);
+    print_step(variant, operation, values, process);
     return true;
 }
 
@@ -154,10 +148,8 @@ static bool explain(const Command *command, char **words, GError **error)
     if (!inspector)
         return false;
     stay_on_this_core();
-    g_autoptr(Words) worker = words_new();
-    WORDS_ADD(worker, inspector, "explain", variant->library);
     g_autoptr(Process) process =
-        process_start(worker, variant->environment, default_limits(), FIXED_ADDRESSES);
+        worker_start(variant, inspector, "explain", NULL, default_limits(), FIXED_ADDRESSES);
     if (process->failure)
         return BROKEN(error, "%s did not start: %s", variant->text, process->failure);
     if (path && !freopen(path, "r", stdin))

@@ -1,19 +1,19 @@
 #include "cli/cli.h"
 
-#include "plan/plan.h"
-
 #include <stdio.h>
 
 static void print_keys(void)
 {
     puts("\nKeys (BASE,KEY=VALUE,...), with " DEFAULT_BASE "'s defaults:");
     g_autoptr(Variant) variant = variant_parse(DEFAULT_BASE, NULL);
-    for (const Key *key = variant_keys; key->name; key++) {
-        g_autofree char *value = variant_value(variant, key->name);
-        printf("  %-13s %-9s %s: %s\n", key->name, value ? value : "-", key->values, key->about);
+    for (const Key *key = keys; key->name; key++) {
+        const char *value = variant_value(variant, key);
+        g_autofree char *values = key_values_text(key);
+        printf("  %-13s %-9s %s: %s\n", key->name, value ? value : "-", values, key->about);
     }
-    puts("\nGrowth rules (growth=), besides a factor above 1 or a preset's name:");
-    for (const NamedRule *rule = growth_rules; rule->name; rule++)
+    puts(
+        "\nGrowth rules (growth=), besides a factor above 1, FACTOR+CONSTANT, or a preset's name:");
+    for (const Choice *rule = growth_rules; rule->name; rule++)
         printf("  %-13s %s\n", rule->name, rule->about);
 }
 
@@ -31,16 +31,17 @@ static void print_allocators(void)
 
 static void print_workloads_and_studies(void)
 {
-    puts("\nWorkloads (--workload NAME,KEY=VALUE,...), with their defaults:");
+    puts("\nWorkloads (--workload NAME,KEY=VALUE,...), with their defaults; all take "
+         "heap=lived|empty:");
     for (const WorkloadKind *kind = workload_kinds; kind->name; kind++) {
-        g_autofree char *defaults = workload_defaults_text(kind);
+        g_autofree char *defaults = parameters_text(kind->parameters);
         printf("  %-13s %-18s %s\n", kind->name, defaults, kind->about);
     }
     printf("  %-13s %-18s %s\n", "FILE.c", "len,live,lists", "your own, written to workload.h");
     puts("\nStudies (--study):");
-    g_autoptr(GPtrArray) paths = shipped_study_paths();
+    g_autoptr(Words) paths = shipped_study_paths();
     for (guint i = 0; i < paths->len; i++) {
-        g_autoptr(Study) study = study_read(paths->pdata[i], NULL);
+        g_autoptr(Study) study = study_read(word_at(paths, i), NULL);
         if (study)
             printf("  %-13s %s\n", study->name, study->title ? study->title : "");
     }

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "build/cache.h"
 #include "common/progress.h"
 #include "common/text.h"
 
@@ -65,6 +66,7 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (dispatch(argv + 1, &error) && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         (void)BROKEN(&error, "cannot write the output: %s", g_strerror(errno));
+    cache_prune();
     if (error)
         note("churnbench: %s", error->message);
     return error ? (int)error_status(error) : EXIT_DONE;

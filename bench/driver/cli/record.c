@@ -48,9 +48,9 @@ static void print_profile(const Profile *profile, const char *path)
     GStatBuf file = {0};
     g_stat(path, &file);
     g_autofree char *size = text_bytes((double)file.st_size);
-    note("\nRecorded %.0f events in %s (%s).", profile_count(facts, "events"), path, size);
+    note("\nRecorded %.0f events in %s (%s).", number_at(facts, "events"), path, size);
     for (guint i = 0; i < lines->len; i++)
-        note("  %s", (const char *)lines->pdata[i]);
+        note("  %s", word_at(lines, i));
 }
 
 static bool record_into(const char *path, Program *program, GError **error)

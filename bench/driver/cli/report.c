@@ -1,9 +1,9 @@
 #include "cli/cli.h"
 
-#include "common/progress.h"
 #include "report/report.h"
 #include "store/folder.h"
-#include "store/store.h"
+#include "store/json.h"
+#include "store/merge.h"
 
 #include <sys/stat.h>
 
@@ -44,19 +44,17 @@ static bool report(const Command *command, char **words, GError **error)
     for (guint i = 0; i < g_strv_length(folders); i++)
         if (!folder_load(results, folders[i], error))
             return false;
+    results_merge(results);
 
     g_autofree char *folder = NULL;
     if ((!markdown || out || png) && (!(folder = destination(results, folders, out, error)) ||
-                                      !folder_publish(results, folder, png, error)))
+                                      !report_publish(results, folder, png, error)))
         return false;
     g_autofree char *tables = markdown ? report_markdown(results) : NULL;
     if (tables)
         fputs(tables, stdout);
     else
         report_print(results);
-    g_autoptr(Words) gaps = results_gaps(results);
-    for (guint i = 0; i < gaps->len; i++)
-        note("%s", (const char *)gaps->pdata[i]);
     if (!markdown)
         printf("Results are in %s: open report.html.\n", folder);
     return true;

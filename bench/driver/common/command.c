@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { LOG_BYTES = 16384, LAST_WORDS_CHARACTERS = 300 };
+enum { LAST_WORDS_CHARACTERS = 300 };
 
 Words *words_new(void)
 {
@@ -21,7 +21,7 @@ void words_add_all(Words *words, const char *const *more)
 void words_extend(Words *words, const Words *more)
 {
     for (guint i = 0; more && i < more->len; i++)
-        g_ptr_array_add(words, g_strdup(more->pdata[i]));
+        g_ptr_array_add(words, g_strdup(word_at(more, i)));
 }
 
 void words_add_printf(Words *words, const char *format, ...)
@@ -37,6 +37,29 @@ void words_add_split(Words *words, const char *line)
     g_auto(GStrv) split = NULL;
     if (line && g_shell_parse_argv(line, NULL, &split, NULL))
         words_add_all(words, (const char *const *)split);
+}
+
+bool words_take(Words *words, char *word)
+{
+    if (word)
+        g_ptr_array_add(words, word);
+    return word;
+}
+
+bool words_contain(const Words *words, const char *word)
+{
+    return g_ptr_array_find_with_equal_func((Words *)words, word, g_str_equal, NULL);
+}
+
+const char *words_add_unique(Words *words, const char *name)
+{
+    char *unique = g_strdup(name);
+    for (int copy = 2; words_contain(words, unique); copy++) {
+        g_free(unique);
+        unique = g_strdup_printf("%s #%d", name, copy);
+    }
+    g_ptr_array_add(words, unique);
+    return unique;
 }
 
 char **words_vector(Words *words)
@@ -66,16 +89,9 @@ char *command_describe_end(int wait_status)
                : g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
 }
 
-char *command_log_tail(int log)
+char *command_last_words(const char *log)
 {
-    char text[LOG_BYTES];
-    ssize_t length = pread(log, text, sizeof text, MAX(0, lseek(log, 0, SEEK_END) - LOG_BYTES));
-    return g_strstrip(g_utf8_make_valid(text, MAX(0, length)));
-}
-
-char *command_last_words(int log)
-{
-    g_autofree char *tail = command_log_tail(log);
+    g_autofree char *tail = g_strstrip(g_utf8_make_valid(log, -1));
     const char *newline = strrchr(tail, '\n');
     const char *line = newline ? newline + 1 : tail;
     return g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), LAST_WORDS_CHARACTERS));
@@ -92,16 +108,21 @@ char *command_output(Words *command, const char *folder, GError **error)
     if (status == 0)
         return g_steal_pointer(&output);
     g_autofree char *end = command_describe_end(status);
-    (void)BROKEN(error, "%s %s\n%s", basename(command->pdata[0]), end, g_strchomp(complaints));
+    (void)BROKEN(error, "%s %s\n%s", basename(word_at(command, 0)), end, g_strchomp(complaints));
     return NULL;
 }
 
 void run_in_parallel(GPtrArray *items, GFunc job, void *context)
 {
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    GThreadPool *pool = g_thread_pool_new(job, context, CPU_COUNT(&allowed), TRUE, NULL);
+    /* Threads inherit their processors, and the caller may have moved to just one since. */
+    static cpu_set_t all;
+    cpu_set_t own;
+    sched_getaffinity(0, sizeof own, &own);
+    CPU_OR(&all, &all, &own);
+    sched_setaffinity(0, sizeof all, &all);
+    GThreadPool *pool = g_thread_pool_new(job, context, CPU_COUNT(&all), TRUE, NULL);
     for (guint i = 0; i < items->len; i++)
         g_thread_pool_push(pool, items->pdata[i], NULL);
     g_thread_pool_free(pool, FALSE, TRUE);
+    sched_setaffinity(0, sizeof own, &own);
 }

@@ -1,6 +1,5 @@
 /* Other programs, run with no shell in between, and work spread over the processors. */
-#ifndef COMMAND_H
-#define COMMAND_H
+#pragma once
 
 #include "common/error.h"
 
@@ -16,8 +15,18 @@ G_GNUC_PRINTF(2, 3) void words_add_printf(Words *words, const char *format, ...)
 void words_add_split(Words *words, const char *line);
 /* Copies `more`, which may be NULL. */
 void words_extend(Words *words, const Words *more);
+/* Takes `word` over, unless it is NULL; returns whether it did. */
+bool words_take(Words *words, char *word);
+bool words_contain(const Words *words, const char *word);
+/* Adds `name`, or "name #2" and so on if that is there already, and returns what it added. */
+const char *words_add_unique(Words *words, const char *name);
 /* Ends the array with NULL, so two threads must not call it on the same words. */
 char **words_vector(Words *words);
+
+static inline const char *word_at(const Words *words, guint index)
+{
+    return words->pdata[index];
+}
 
 /* Runs it in `folder`, or here if that is NULL, and returns what it printed. On failure the
  * error's message ends with its stderr, untouched. */
@@ -32,11 +41,8 @@ void command_tie_to_parent(void *unused);
 /* "exited with status 1", "crashed: Segmentation fault". */
 char *command_describe_end(int wait_status);
 
-/* The end of what a program wrote to the file `log`, as UTF-8; and just its last line. */
-char *command_log_tail(int log);
-char *command_last_words(int log);
+/* The last line of what a program wrote, as UTF-8 and not too long. */
+char *command_last_words(const char *log);
 
 /* Calls `job` on each item, on as many threads as there are processors, and waits. */
 void run_in_parallel(GPtrArray *items, GFunc job, void *context);
-
-#endif

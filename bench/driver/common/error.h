@@ -1,9 +1,7 @@
 /* The driver's errors. An error's code is the exit status that it leads to. */
-#ifndef ERROR_H
-#define ERROR_H
+#pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "common/lists.h"
 
 typedef enum {
     EXIT_DONE,
@@ -19,10 +17,11 @@ typedef enum {
 #define BAD_INPUT(error, ...) FAIL(error, EXIT_BAD_INPUT, __VA_ARGS__)
 #define BROKEN(error, ...) FAIL(error, EXIT_BROKEN, __VA_ARGS__)
 
+/* The same for a function that returns a pointer. */
+#define REFUSED(error, ...) ((void)BAD_INPUT(error, __VA_ARGS__), NULL)
+
 /* Errors from libraries count as the machine's. */
 static inline ExitStatus error_status(const GError *error)
 {
     return error->domain == CHURNBENCH_ERROR ? (ExitStatus)error->code : EXIT_BROKEN;
 }
-
-#endif

@@ -1,6 +1,7 @@
 #include "common/files.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 
@@ -42,9 +43,9 @@ static int by_name(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-GPtrArray *files_in(const char *folder, const char *suffix)
+Words *files_in(const char *folder, const char *suffix)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    Words *paths = words_new();
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (g_str_has_suffix(name, suffix))
@@ -65,23 +66,26 @@ char *files_read(const char *path, goffset limit_bytes, GError **error)
 {
     if (!files_check_readable(path, error))
         return NULL;
-    /* Read in pieces, since a pipe or a device has no size to check first. */
+    /* A pipe or a device has no size to check first, so it is read in pieces. */
+    GStatBuf status = {0};
+    g_stat(path, &status);
     FILE *file = fopen(path, "re");
     g_autoptr(GString) text = g_string_new(NULL);
     char piece[1 << 16];
-    for (size_t got;
-         file && (goffset)text->len <= limit_bytes && (got = fread(piece, 1, sizeof piece, file));)
+    for (size_t got; file && MAX(status.st_size, (goffset)text->len) <= limit_bytes &&
+                     (got = fread(piece, 1, sizeof piece, file));)
         g_string_append_len(text, piece, (gssize)got);
-    bool read = (file && !ferror(file)) ||
-                BAD_INPUT(error, "cannot read '%s': %s", path, g_strerror(errno));
+    int problem = file && !ferror(file) ? 0 : errno;
     if (file)
         fclose(file);
-    if (read && (goffset)text->len > limit_bytes)
-        read = BAD_INPUT(error, "'%s' is over the limit of %d MiB", path, (int)(limit_bytes >> 20));
-    if (read && strlen(text->str) != text->len)
-        read =
-            BAD_INPUT(error, "%s:1: not UTF-8 text; if it is UTF-16, save it again as UTF-8", path);
-    return read ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
+    if (problem)
+        return REFUSED(error, "cannot read '%s': %s", path, g_strerror(problem));
+    if (MAX(status.st_size, (goffset)text->len) > limit_bytes)
+        return REFUSED(error, "'%s' is over the limit of %d MiB", path, (int)(limit_bytes >> 20));
+    if (strlen(text->str) != text->len)
+        return REFUSED(error, "%s:1: not UTF-8 text; if it is UTF-16, save it again as UTF-8",
+                       path);
+    return g_string_free(g_steal_pointer(&text), FALSE);
 }
 
 char *files_read_source(const char *relative, GError **error)
@@ -104,4 +108,16 @@ bool files_make_folder(const char *path, GError **error)
 {
     return (g_mkdir_with_parents(path, 0777) == 0 && g_access(path, W_OK | X_OK) == 0) ||
            BAD_INPUT(error, "cannot write to '%s': %s", path, g_strerror(errno));
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    g_remove(path);
+    return 0;
+}
+
+void files_remove(const char *path)
+{
+    nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS);
 }

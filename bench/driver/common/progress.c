@@ -1,5 +1,7 @@
 #include "common/progress.h"
 
+#include "common/secrets.h"
+
 #include <stdbool.h>
 #include <unistd.h>
 
@@ -47,8 +49,9 @@ void progress_step(double done, const char *what)
     if (!line_open && seconds_now() < last_line + 1)
         return;
     last_line = seconds_now();
+    g_autofree char *shown = secrets_masked(what);
     /* Wrapping is off meanwhile: a carriage return cannot take back a wrapped line. */
-    fprintf(stderr, line_open ? "\033[?7l%s: %s\033[?7h" : "%s: %s\n", line->str, what);
+    fprintf(stderr, line_open ? "\033[?7l%s: %s\033[?7h" : "%s: %s\n", line->str, shown);
 }
 
 void progress_end(void)
@@ -62,8 +65,9 @@ void note(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    g_autofree char *shown = secrets_masked(text);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     clear_line();
     fflush(stdout);
-    fprintf(stderr, "%s\n", text);
+    fprintf(stderr, "%s\n", shown);
 }

@@ -1,6 +1,5 @@
 /* Progress and notes, on stderr: one line that updates on a terminal, plain lines elsewhere. */
-#ifndef PROGRESS_H
-#define PROGRESS_H
+#pragma once
 
 #include <glib.h>
 #include <stdio.h>
@@ -16,5 +15,3 @@ void progress_end(void);
 
 /* A line of its own, which stays. */
 G_GNUC_PRINTF(1, 2) void note(const char *format, ...);
-
-#endif

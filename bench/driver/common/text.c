@@ -3,30 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-GStrv text_split_commas(const char *text)
-{
-    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
-    g_autoptr(GString) part = g_string_new(NULL);
-    for (const char *at = text;; at++) {
-        if (*at && *at != ',') {
-            at += at[0] == '\\' && at[1] == ',';
-            g_string_append_c(part, *at);
-            continue;
-        }
-        g_strv_builder_add(parts, g_strstrip(part->str));
-        g_string_truncate(part, 0);
-        if (!*at)
-            return g_strv_builder_end(parts);
-    }
-}
-
-void text_append_escaped(GString *text, const char *part)
-{
-    g_autoptr(GString) escaped = g_string_new(part);
-    g_string_replace(escaped, ",", "\\,", 0);
-    g_string_append(text, escaped->str);
-}
-
 bool text_check_printable(const char *text, GError **error)
 {
     bool printable = g_utf8_validate(text, -1, NULL);
@@ -62,6 +38,22 @@ bool text_to_number(const char *what, const char *text, double low, double high,
 void text_append_listed(GString *list, const char *item)
 {
     g_string_append_printf(list, "%s%s", list->len ? ", " : "", item);
+}
+
+char *text_names(const void *table, size_t row_bytes)
+{
+    GString *names = g_string_new(NULL);
+    for (const char *row = table; *(const char *const *)row; row += row_bytes)
+        text_append_listed(names, *(const char *const *)row);
+    return g_string_free(names, FALSE);
+}
+
+const void *text_find(const void *table, size_t row_bytes, const char *name)
+{
+    for (const char *row = table; *(const char *const *)row; row += row_bytes)
+        if (g_str_equal(*(const char *const *)row, name))
+            return row;
+    return NULL;
 }
 
 int text_width(const char *text)

@@ -2,8 +2,7 @@
  * inherit that, so a turn passes from one to the next without waking another core. As the driver
  * runs between any two turns, isolating its branch predictor keeps one side from training the
  * other's, which was worth a tenth to whichever started second. */
-#ifndef CORE_CLAIM_H
-#define CORE_CLAIM_H
+#pragma once
 
 #include <glib.h>
 #include <sched.h>
@@ -21,5 +20,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CoreClaim, core_release)
 
 /* Stays on the present core without claiming it, for work that is not timed. */
 void stay_on_this_core(void);
-
-#endif

@@ -1,7 +1,8 @@
 #include "measure/machine.h"
 
-#include "build/recipe.h"
+#include "build/core_build.h"
 #include "build/toolchain.h"
+#include "common/text.h"
 
 #include <gnu/libc-version.h>
 #include <sys/utsname.h>
@@ -27,14 +28,15 @@ json_t *machine_describe(void)
 {
     struct utsname system;
     uname(&system);
-    g_autofree char *flags = timed_flags_text();
+    g_autoptr(Words) words = core_flags(NULL, WORKER_TIMED);
+    g_autofree char *flags = text_shell_command(words_vector(words));
     return json_pack("{s:s, s:o, s:o, s:o, s:s++++, s:o, s:s, s:s, s:s, s:s*}", "host_name",
                      system.nodename, "cpu", find_in("/proc/cpuinfo", "^model name\\s*: (.*)"),
                      "cores_online", find_in("/sys/devices/system/cpu/online", "(.+)"), "memory",
                      find_in("/proc/meminfo", "^MemTotal:\\s*(.*)"), "kernel", system.sysname, " ",
                      system.release, " ", system.machine, "transparent_huge_pages",
                      find_in("/sys/kernel/mm/transparent_hugepage/enabled", "\\[(\\w+)\\]"),
-                     "compiler", toolchain_version(false), "flags", flags, "glibc",
+                     "compiler", toolchain_version(NULL, false), "flags", flags, "glibc",
                      gnu_get_libc_version(), "google_benchmark",
                      toolchain_pkg_config("benchmark", "--modversion"));
 }

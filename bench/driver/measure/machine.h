@@ -1,6 +1,5 @@
 /* What a result depends on besides the code. */
-#ifndef MACHINE_H
-#define MACHINE_H
+#pragma once
 
 #include <jansson.h>
 
@@ -8,5 +7,3 @@
 json_t *machine_describe(void);
 
 double machine_memory_bytes(void);
-
-#endif

@@ -1,7 +1,8 @@
-/* The passes that are not timed. Memory and counts do a fixed amount of work in a process of
- * their own, so that neither depends on the clock or on what else is in the run. */
-#include "measure/match.h"
+#include "measure/passes.h"
 
+#include "measure/machine.h"
+
+#include <gsl/gsl_statistics_float.h>
 #include <math.h>
 
 enum {
@@ -11,20 +12,11 @@ enum {
     PAUSE_RUNS = 3,
 };
 
+static const double MEMORY_SHARE = 0.8;
 static const double PAUSE_PASS_OPS = 1 << 17;
-static const double PAUSE_PASS_NS = 4e6;
-
-/* Does step number `step` of `steps` equal ones through `ops`. */
-static void advance_step(Process *process, int64_t ops, int step, int steps)
-{
-    process_ask(process, REQUEST_ADVANCE, ops * (step + 1) / steps - ops * step / steps);
-}
-
-static CensusReply census(Process *process, bool every_item)
-{
-    process_ask(process, REQUEST_CENSUS, every_item);
-    return process->reply.census;
-}
+static const double PAUSE_PASS_NS = 16e6;
+/* Interrupts hold a turn up for tens of microseconds, and very seldom for this long. */
+static const double LONGEST_INTERRUPT_NS = 300e3;
 
 /* Anonymous pages only, which leaves out code being paged in and a mapped trace. */
 static double heap_bytes(const Process *process)
@@ -43,123 +35,155 @@ static double high_water_bytes(const Process *process)
 static double sample_rss(Row *row, const Process *process, double start_bytes)
 {
     double bytes = fmax(0, heap_bytes(process) - start_bytes);
-    g_array_append_val(row->rss_bytes, bytes);
-    row->metrics[METRIC_PEAK_RSS_BYTES] = fmax(row->metrics[METRIC_PEAK_RSS_BYTES], bytes);
+    g_array_append_val(row->series[SERIES_RSS_BYTES], bytes);
+    row_set_metric(row, PEAK_RSS, fmax(row_metric(row, PEAK_RSS), bytes));
     return bytes;
 }
 
-void measure_memory(Match *match, Side *side)
+static double checksum(Process *process)
 {
-    Row *row = side->row;
+    process_ask(process, REQUEST_CHECKSUM, 0);
+    return reply_number(process, "checksum");
+}
+
+/* Returns the checksum. A lived-in heap would lend the workload pages that are already resident. */
+static double follow_memory(const WorkerSubject *self, uint64_t seed, Shape *shape, int *cycles)
+{
+    Row *row = self->subject.row;
     g_autoptr(Process) process =
-        match_start(match, side, side->entrant->first_layout, FIXED_ADDRESSES);
-    if (!side_stands(side, process))
-        return;
-    ReadyReply ready = process->reply.ready;
-    if (ready.cycle_ops < 1) {
+        worker_subject_spawn(self, self->worker->first_layout, seed, "heap=empty", FIXED_ADDRESSES);
+    if (worker_subject_stands(self, process) && reply_number(process, "cycle_ops") < 1)
         row_fail(row, "the workload's set_up gave a cycle of no operations");
-        return;
-    }
-    match->cycle_ops = ready.cycle_ops;
-    int cycles = match->comparison->rss_cycles = ready.cycle_ops > LONG_CYCLE_OPS ? 2 : 4;
-    int last_cycle = RSS_SAMPLES - RSS_SAMPLES / cycles;
+    if (row->failure)
+        return NAN;
+    shape->cycle_ops = (int64_t)reply_number(process, "cycle_ops");
+    *cycles = shape->cycle_ops > LONG_CYCLE_OPS ? 2 : 4;
+    int64_t ops = *cycles * shape->cycle_ops;
 
     process_ask(process, REQUEST_TRIM, 0);
     double start_bytes = heap_bytes(process);
     double start_mark = high_water_bytes(process);
-    double faults = 0;
+    double sum = 0;
     process_ask(process, REQUEST_POPULATE, 0);
     sample_rss(row, process, start_bytes);
     for (int step = 0; step < RSS_SAMPLES; step++) {
-        if (step == last_cycle)
-            faults = process_page_faults(process);
-        advance_step(process, cycles * ready.cycle_ops, step, RSS_SAMPLES);
+        process_ask(process, REQUEST_ADVANCE,
+                    ops * (step + 1) / RSS_SAMPLES - ops * step / RSS_SAMPLES);
         sample_rss(row, process, start_bytes);
-        if (step == (last_cycle + RSS_SAMPLES) / 2) /* mid-cycle, when there is most to see */
-            side->checksum = census(process, true).checksum;
+        if (step == RSS_SAMPLES - RSS_SAMPLES / *cycles / 2) /* mid-cycle, with most to see */
+            sum = checksum(process);
     }
-    row->metrics[METRIC_PAGE_FAULTS] =
-        (process_page_faults(process) - faults) / (double)ready.cycle_ops;
     process_ask(process, REQUEST_DROP, 0);
-    row->metrics[METRIC_RETAINED_RSS_BYTES] = sample_rss(row, process, start_bytes);
-    side->checksum += census(process, true).checksum;
+    row_set_metric(row, RETAINED_RSS, sample_rss(row, process, start_bytes));
+    sum += checksum(process);
 
-    double *peak = &row->metrics[METRIC_PEAK_RSS_BYTES];
     double mark = high_water_bytes(process);
-    if (mark > fmax(start_mark, start_bytes + *peak) + HIGH_WATER_ERROR_BYTES)
-        *peak = mark - start_bytes;
-    match->working_set_bytes = fmax(match->working_set_bytes, *peak);
+    if (mark > fmax(start_mark, start_bytes + row_metric(row, PEAK_RSS)) + HIGH_WATER_ERROR_BYTES)
+        row_set_metric(row, PEAK_RSS, mark - start_bytes);
+    shape->working_set_bytes = fmax(shape->working_set_bytes, row_metric(row, PEAK_RSS));
     process_check_memory(process);
-    side_stands(side, process);
+    bool is_comparable =
+        worker_subject_stands(self, process) && !variant_has(self->worker->variant, STORES_NOTHING);
+    return is_comparable ? sum : NAN;
 }
 
-static double share(int64_t part, int64_t rest)
+/* Our own cores are believed over a user's. */
+static void compare_checksums(const Subjects *workers, const double *checksums)
 {
-    return part + rest > 0 ? (double)part / (double)(part + rest) : NAN;
+    guint believed = 0;
+    for (guint i = workers->len; i-- > 0;)
+        if (!isnan(checksums[i]) &&
+            (isnan(checksums[believed]) ||
+             ((WorkerSubject *)workers->at[i])->worker->variant->base != &user_base))
+            believed = i;
+    g_autofree char *reason =
+        g_strdup_printf("wrong results: the workload's checksum differs from that under %s",
+                        workers->at[believed]->row->label);
+    for (guint i = 0; i < workers->len; i++)
+        if (!isnan(checksums[i]) && checksums[i] != checksums[believed])
+            row_fail(workers->at[i]->row, reason);
 }
 
-void measure_counts(const Match *match, Side *side)
+Shape measure_memory(const Subjects *workers, uint64_t seed, int *rss_cycles)
+{
+    Shape shape = {.cycle_ops = 1, .takes_turns = true};
+    g_autofree double *checksums = g_new(double, workers->len);
+    for (guint i = 0; i < workers->len; i++)
+        checksums[i] = workers->at[i]->row->failure ? NAN
+                                                    : follow_memory((WorkerSubject *)workers->at[i],
+                                                                    seed, &shape, rss_cycles);
+    compare_checksums(workers, checksums);
+
+    /* Rounds keep all alive at once. Rather than have the kernel kill any, the last give way. */
+    double room = MEMORY_SHARE * machine_memory_bytes();
+    FOR_EACH (subject, workers) {
+        if (row_metric(subject->row, PEAK_RSS) > room)
+            row_fail(
+                subject->row,
+                "does not fit in memory beside the variants before it; compare fewer at a time");
+        room -= fmax(0, row_metric(subject->row, PEAK_RSS));
+    }
+    return shape;
+}
+
+void measure_counts(const WorkerSubject *self, uint64_t seed)
 {
     g_autoptr(Process) process =
-        match_start(match, side, side->entrant->inspector, FIXED_ADDRESSES);
-    /* A census walks all that is held, so a large workload gets fewer. */
-    int censuses = process->reply.ready.scratch_bytes > 1 << 16 ? 8 : 64;
-    int64_t ops = match->cycle_ops;
+        worker_subject_spawn(self, self->worker->inspector, seed, NULL, FIXED_ADDRESSES);
     process_ask(process, REQUEST_POPULATE, 0);
-    process_ask(process, REQUEST_ADVANCE, ops);
+    process_ask(process, REQUEST_COUNTS, 0);
+    if (worker_subject_stands(self, process))
+        reply_count_metrics(process, self->subject.row);
+}
 
-    CensusReply start = census(process, false);
-    CensusReply end = start;
-    int64_t used_slots = 0;
-    int64_t allocated_slots = 0;
-    for (int step = 0; step < censuses; step++) {
-        advance_step(process, ops, step, censuses);
-        end = census(process, false);
-        used_slots += end.used_slots;
-        allocated_slots += end.allocated_slots;
-    }
-
-    double *metrics = side->row->metrics;
-    unsigned traits = side->entrant->variant->traits;
-    metrics[METRIC_SPARE_SLOT_SHARE] = share(allocated_slots - used_slots, used_slots);
-    if (traits & COUNTS_FREE_LISTS) {
-        metrics[METRIC_TUPLE_HIT_RATE] =
-            share(end.tuple_hits - start.tuple_hits, end.tuple_misses - start.tuple_misses);
-        metrics[METRIC_LIST_HIT_RATE] =
-            share(end.list_hits - start.list_hits, end.list_misses - start.list_misses);
-    }
-    if (traits & COUNTS_MEMORY) {
-        metrics[METRIC_ALLOCATOR_CALLS] =
-            (double)(end.allocator_calls - start.allocator_calls) / (double)ops;
-        metrics[METRIC_BUFFER_RESIZES] =
-            (double)(end.buffer_resizes - start.buffer_resizes) / (double)ops;
-        metrics[METRIC_BYTES_MOVED] = (double)(end.bytes_moved - start.bytes_moved) / (double)ops;
-    }
-    side_stands(side, process);
+static Process *populated(const WorkerSubject *self, uint64_t seed)
+{
+    Process *process =
+        worker_subject_spawn(self, self->worker->first_layout, seed, NULL, FIXED_ADDRESSES);
+    process_ask(process, REQUEST_POPULATE, 0);
+    return process;
 }
 
 /* The same ops are run several times. A pause that belongs to the code falls in the same
  * stretch each time, and a preemption does not, so each stretch keeps its least. */
-void measure_pauses(const Match *match, guint index)
+static double longest_op(const WorkerSubject *self, uint64_t seed, int64_t age_ops, int64_t ops)
 {
-    Side *side = &match->sides[index];
-    double affordable_ops = PAUSE_PASS_NS / row_ns_per_op(match->comparison, index);
-    int64_t ops = MAX(match->cycle_ops + 1, (int64_t)fmin(PAUSE_PASS_OPS, 4 * affordable_ops));
     float least_ns[PAUSE_BINS];
     for (int run = 0; run < PAUSE_RUNS; run++) {
-        g_autoptr(Process) process =
-            match_start(match, side, side->entrant->first_layout, FIXED_ADDRESSES);
+        g_autoptr(Process) process = populated(self, seed);
         float longest_ns[PAUSE_BINS];
-        process_ask(process, REQUEST_POPULATE, 0);
-        process_ask(process, REQUEST_ADVANCE, match->cycle_ops);
+        process_ask(process, REQUEST_ADVANCE, age_ops);
         process_ask(process, REQUEST_PAUSES, ops);
         process_read(process, longest_ns, sizeof longest_ns);
-        if (!side_stands(side, process))
-            return;
+        if (!worker_subject_stands(self, process))
+            return NAN;
         for (int bin = 0; bin < PAUSE_BINS; bin++)
             least_ns[bin] = run ? fminf(least_ns[bin], longest_ns[bin]) : longest_ns[bin];
     }
-    double *longest = &side->row->metrics[METRIC_LONGEST_PAUSE_NS];
-    for (int bin = 0; bin < PAUSE_BINS; bin++)
-        *longest = fmax(*longest, least_ns[bin]);
+    return gsl_stats_float_max(least_ns, 1, PAUSE_BINS);
+}
+
+/* A pause in the timed work is the code's if it comes back at the same ops; or, as with a timer,
+ * if there were several that no interrupt explains. */
+static double longest_timed_pause(const WorkerSubject *self)
+{
+    Pause longest = self->pauses[0];
+    g_autoptr(Process) process = populated(self, longest.seed);
+    process_send(process, longest.turn);
+    double recurring = self->pauses[PAUSES_KEPT - 1].ns;
+    recurring = recurring > LONGEST_INTERRUPT_NS ? recurring : 0;
+    if (!(reply_number(process, "pause_ns") > longest.ns / 4))
+        return recurring;
+    /* It may be a run of slow ops, and not one. */
+    return longest_op(self, longest.seed, longest.turn.third, longest.turn.first);
+}
+
+void measure_pauses(const WorkerSubject *self, uint64_t seed, Shape shape, double ns_per_op)
+{
+    int64_t ops =
+        MAX(shape.cycle_ops + 1, (int64_t)fmin(PAUSE_PASS_OPS, PAUSE_PASS_NS / ns_per_op));
+    double longest = longest_op(self, seed, shape.cycle_ops, ops);
+    if (self->pauses[0].ns > fmax(2 * longest, LONGEST_INTERRUPT_NS / 3))
+        longest = fmax(longest, longest_timed_pause(self));
+    row_set_metric(self->subject.row, LONGEST_PAUSE, longest);
 }

@@ -1,5 +1,6 @@
 #include "measure/process.h"
 
+#include "common/progress.h"
 #include "common/text.h"
 #include "measure/machine.h"
 
@@ -7,48 +8,45 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { WATCH_MS = 50, LAST_WORDS_MS = 200 };
+enum { WATCH_MS = 50, LAST_WORDS_MS = 200, LOG_BYTES = 16384 };
 
 Limits default_limits(void)
 {
     return (Limits){20, machine_memory_bytes() / 2};
 }
 
-static char *read_proc(const Process *process, const char *file)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", process->pid, file);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_steal_pointer(&text) : NULL;
-}
-
 double process_bytes(const Process *process, const char *file, const char *field)
 {
-    g_autofree char *text = read_proc(process, file);
-    const char *found = text ? strstr(text, field) : NULL;
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", process->pid, file);
+    g_autofree char *text = NULL;
+    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, field) : NULL;
     return found ? 1024 * g_ascii_strtod(found + strlen(field), NULL) : NAN;
 }
 
-double process_page_faults(const Process *process)
+/* Takes what it has written to stderr, and keeps the end. */
+static void take_complaints(Process *process)
 {
-    enum { MINOR_FAULTS = 8, MAJOR_FAULTS = 10 }; /* counted from the end of the name */
-    g_autofree char *text = read_proc(process, "stat");
-    if (!text)
-        return NAN;
-    g_auto(GStrv) fields = g_strsplit(strrchr(text, ')'), " ", -1);
-    return g_ascii_strtod(fields[MINOR_FAULTS], NULL) + g_ascii_strtod(fields[MAJOR_FAULTS], NULL);
+    char text[4 * LOG_BYTES]; /* all that a pipe holds */
+    ssize_t length = read(process->complaints, text, sizeof text);
+    g_string_append_len(process->log, text, MAX(0, length));
+    g_string_erase(process->log, 0, MAX(0, (gssize)process->log->len - LOG_BYTES));
+    if (length == 0) {
+        close(process->complaints);
+        process->complaints = -1;
+    }
 }
 
 static int reap(Process *process)
 {
     int status = 0;
-    kill(process->pid, SIGKILL);
+    kill(-process->pid, SIGKILL);
     waitpid(process->pid, &status, 0);
     process->pid = 0;
+    take_complaints(process);
     return status;
 }
 
@@ -56,7 +54,7 @@ static int reap(Process *process)
 static bool fail(Process *process, const char *cause)
 {
     g_autofree char *end = command_describe_end(reap(process));
-    g_autofree char *last_words = command_last_words(process->log);
+    g_autofree char *last_words = command_last_words(process->log->str);
     if (!cause && *last_words && g_str_has_prefix(end, "exited"))
         process->failure = g_steal_pointer(&last_words);
     else
@@ -76,9 +74,15 @@ bool process_check_memory(Process *process)
     return fail(process, cause);
 }
 
-static bool reply_waits(const Process *process, int milliseconds)
+static bool reply_waits(Process *process, int milliseconds)
 {
-    return poll(&(struct pollfd){process->replies, POLLIN, 0}, 1, milliseconds) > 0;
+    struct pollfd pipes[] = {{process->replies, POLLIN}, {process->complaints, POLLIN}};
+    double deadline = seconds_now() + milliseconds / 1e3;
+    while (poll(pipes, 2, milliseconds) > 0 && !pipes[0].revents && seconds_now() < deadline) {
+        take_complaints(process);
+        pipes[1].fd = process->complaints;
+    }
+    return pipes[0].revents;
 }
 
 /* Waits are counted, not clocked, so that a run suspended with Ctrl-Z does not time out. */
@@ -107,12 +111,36 @@ bool process_send(Process *process, Request request)
 
 bool process_ask(Process *process, RequestKind kind, int64_t argument)
 {
-    return process_send(process, (Request){kind, argument, 0});
+    return process_send(process, (Request){kind, argument});
+}
+
+char *reply_text(const Process *process, const char *name)
+{
+    g_auto(GStrv) lines = g_strsplit(process->failure ? "" : process->reply.text, "\n", -1);
+    return g_strdup(g_environ_getenv(lines, name));
+}
+
+double reply_number(const Process *process, const char *name)
+{
+    g_autofree char *text = reply_text(process, name);
+    return text ? g_ascii_strtod(text, NULL) : NAN;
+}
+
+void reply_count_metrics(const Process *process, Row *row)
+{
+    g_auto(GStrv) lines = g_strsplit(process->reply.text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) parts = g_strsplit_set(*line, "=/", 3);
+        if (g_strv_length(parts) == 3)
+            row_count(row, parts[0], g_ascii_strtod(parts[1], NULL),
+                      g_ascii_strtod(parts[2], NULL));
+    }
 }
 
 static void prepare_child(void *addresses)
 {
     command_tie_to_parent(NULL);
+    setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (*(Addresses *)addresses == FIXED_ADDRESSES)
         personality(ADDR_NO_RANDOMIZE);
@@ -122,24 +150,25 @@ Process *process_start(Words *command, Words *environment, Limits limits, Addres
 {
     int requests[2] = {-1, -1};
     int replies[2] = {-1, -1};
-    bool piped = pipe2(requests, O_CLOEXEC) == 0 && pipe2(replies, O_CLOEXEC) == 0;
-    Process *process = g_new(Process, 1);
-    *process = (Process){.requests = requests[1],
-                         .replies = replies[0],
-                         .log = memfd_create("log", MFD_CLOEXEC),
-                         .limits = limits};
+    int complaints[2] = {-1, -1};
+    bool piped = pipe2(requests, O_CLOEXEC) == 0 && pipe2(replies, O_CLOEXEC) == 0 &&
+                 pipe2(complaints, O_CLOEXEC) == 0 &&
+                 fcntl(complaints[0], F_SETFL, O_NONBLOCK) == 0;
+    Process *process =
+        BOXED((Process){0, requests[1], replies[0], complaints[0], g_string_new(NULL), limits});
     g_autoptr(GError) error = NULL;
-    if (!piped || process->log < 0)
+    if (!piped)
         process->failure = g_strdup("too many open files; raise `ulimit -n`");
     else if (!g_spawn_async_with_pipes_and_fds(
                  NULL, (const char *const *)words_vector(command),
                  (const char *const *)words_vector(environment),
                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, &addresses,
-                 -1, -1, process->log, (int[]){requests[0], replies[1]},
+                 -1, -1, complaints[1], (int[]){requests[0], replies[1]},
                  (int[]){REQUEST_FD, REPLY_FD}, 2, &process->pid, NULL, NULL, NULL, &error))
         process->failure = g_strdup(error->message);
     close(requests[0]);
     close(replies[1]);
+    close(complaints[1]);
     process_read(process, &process->reply, sizeof process->reply);
     return process;
 }
@@ -150,7 +179,8 @@ void process_free(Process *process)
         reap(process);
     close(process->requests);
     close(process->replies);
-    close(process->log);
+    close(process->complaints);
+    g_string_free(process->log, TRUE);
     g_free(process->failure);
     g_free(process);
 }

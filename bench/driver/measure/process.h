@@ -1,22 +1,16 @@
 /* A running worker. Failure sticks: once it has crashed, hung or outgrown its limit, every
  * request returns false at once, so a pass can send several and look only at the end. */
-#ifndef PROCESS_H
-#define PROCESS_H
+#pragma once
 
-#include "common/command.h"
+#include "measure/subject.h"
 #include "worker/protocol.h"
-
-typedef struct {
-    double timeout_seconds; /* for any one request */
-    double memory_bytes;    /* resident */
-} Limits;
 
 Limits default_limits(void);
 
 typedef struct {
-    GPid pid; /* 0 once it has ended */
-    int requests, replies;
-    int log; /* its stderr */
+    GPid pid; /* also of its process group; 0 once it has ended */
+    int requests, replies, complaints;
+    GString *log; /* the end of its stderr */
     Limits limits;
     Reply reply;   /* the latest */
     char *failure; /* one line, or NULL */
@@ -33,11 +27,15 @@ bool process_ask(Process *process, RequestKind kind, int64_t argument);
 /* Reads what follows a reply. */
 bool process_read(Process *process, void *message, size_t bytes);
 
+/* A value in the latest reply: as text, which is the caller's, or as a number. NULL or NAN if there
+ * is none. */
+char *reply_text(const Process *process, const char *name);
+double reply_number(const Process *process, const char *name);
+/* Counts the reply's metrics towards the row's. */
+void reply_count_metrics(const Process *process, Row *row);
+
 /* Ends it, as failed, if it has ever been over its memory limit. */
 bool process_check_memory(Process *process);
 
 /* The figure after `field` in /proc/PID/`file`, in bytes; NAN if it has ended. */
 double process_bytes(const Process *process, const char *file, const char *field);
-double process_page_faults(const Process *process);
-
-#endif

@@ -1,8 +1,8 @@
-/* The tables of what a variant can be made from. Each ends with a row whose name is NULL. */
-#ifndef CATALOG_H
-#define CATALOG_H
+/* What a variant can be made from. Help, `list`, validation, sweeps and `tune` all read these
+ * tables. Each ends with a row whose name is NULL. */
+#pragma once
 
-#include <stdbool.h>
+#include <stdint.h>
 
 /* Something that may not be installed: a header that shows it is, and its Debian package. */
 typedef struct {
@@ -15,18 +15,19 @@ typedef enum {
     TAKES_ALLOC = 1 << 1,
     TAKES_POOL = 1 << 2, /* `pymalloc` as its allocator */
     TAKES_PYTHON = 1 << 3,
-    COUNTS_MEMORY = 1 << 4,     /* allocator calls and bytes moved */
-    COUNTS_FREE_LISTS = 1 << 5, /* hits and misses */
-    SURVIVES_NO_MEMORY = 1 << 6,
-    STORES_NOTHING = 1 << 7, /* exempt from checks */
+    TAKES_SOURCE = 1 << 4,
+    IS_PROGRAM = 1 << 5,
+    COUNTS_MEMORY = 1 << 6,     /* allocator calls and bytes moved */
+    COUNTS_FREE_LISTS = 1 << 7, /* hits and misses */
+    STORES_NOTHING = 1 << 8,    /* exempt from checks */
 } Trait;
 
 typedef struct {
     const char *name;
     const char *about;
-    const char *sources; /* under impl/, separated by spaces */
+    const char *sources; /* files and folders under impl/, separated by spaces */
     unsigned traits;
-    const char *policy; /* macros of policy.h, less their prefix, that differ from the row above */
+    const char *policy; /* where it differs from policy.h: macros, less their prefix */
     Dependency needs;
     const char *pkg_config;  /* the package that gives its flags */
     const char *environment; /* a variable that its worker needs */
@@ -38,20 +39,34 @@ typedef struct {
     const char *link_flag;
     const char *source; /* under impl/ */
     Dependency needs;
+    const char *variables; /* how the names start of those that only it reads */
 } Allocator;
 
+/* A value that a key takes by name, and what its macro then is. */
 typedef struct {
     const char *name;
+    const char *macro_value;
     const char *about;
-    const char *policy;
-} NamedRule;
+} Choice;
 
-extern const Base bases[];
-extern const Base user_base;
-extern const Allocator allocators[];
-extern const Allocator user_allocator;
-extern const NamedRule growth_rules[];
+typedef enum { KEY_COUNT, KEY_CHOICE, KEY_GROWTH, KEY_ALLOCATOR, KEY_TEXT, KEY_PATH } KeyType;
+
+typedef struct {
+    const char *name; /* `env.NAME` stands for every key that starts with `env.` */
+    const char *about;
+    KeyType type;
+    Trait needs;
+    const char *macro;    /* of policy.h, if it sets one */
+    const char *fallback; /* that macro's value there */
+    int64_t low, high;
+    const Choice *choices;
+    const char *tried; /* the values that `tune` tries unless it is given others */
+} Key;
+
+extern const Base bases[], user_base, program_base;
+extern const Allocator allocators[], user_allocator;
+extern const Choice growth_rules[];
+extern const Key keys[];
 
 #define DEFAULT_BASE "py3.11"
-
-#endif
+#define POOL_PREFIX "pymalloc+"

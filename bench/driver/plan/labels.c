@@ -1,58 +1,60 @@
-/* A label says only what sets a variant apart from the others in its study. */
-#include "plan/study.h"
+#include "common/secrets.h"
+#include "plan/variant.h"
 
-/* Whether all have this value for `key`, or with a NULL key, this head. */
-static bool all_share(GPtrArray *phrases, const char *key, const char *value)
+/* A setting's value, or with a NULL key the head. */
+static const char *part_of(const Variant *variant, const char *key)
 {
-    for (guint i = 0; i < phrases->len; i++) {
-        const Phrase *phrase = phrases->pdata[i];
-        if (g_strcmp0(key ? phrase_get(phrase, key) : phrase->head, value) != 0)
+    return key ? variant_setting(variant, key) : variant->spec->head;
+}
+
+static bool all_share(const Variants *variants, const char *key, const char *value)
+{
+    FOR_EACH (other, variants)
+        if (g_strcmp0(part_of(other, key), value) != 0)
             return false;
-    }
     return true;
 }
 
-static void append_differences(GString *label, const Phrase *phrase, GPtrArray *others)
+/* A path loses its folders, unless they are what sets it apart. */
+static const char *shortened(const Variants *variants, const char *key, const char *value)
 {
-    for (guint i = 0; i < phrase->settings->len; i++) {
-        const Setting *setting = phrase_setting(phrase, i);
-        bool is_file =
-            g_str_equal(setting->key, "alloc") && !g_str_has_prefix(setting->value, POOL_PREFIX);
-        if (!all_share(others, setting->key, setting->value))
-            g_string_append_printf(label, "%s%s=%s", label->len ? "," : "", setting->key,
-                                   is_file ? basename(setting->value) : setting->value);
+    if (key && key_path_in(key_named(key), value) != value)
+        return value;
+    FOR_EACH (other, variants) {
+        const char *theirs = part_of(other, key);
+        if (theirs && !g_str_equal(theirs, value) && g_str_equal(basename(theirs), basename(value)))
+            return value;
     }
+    return *basename(value) ? basename(value) : value;
 }
 
-static char *short_form(const Phrase *phrase, GPtrArray *phrases)
+static char *label_for(const Variant *variant, const Variants *variants)
 {
-    const char *name = phrase_get(phrase, "name");
-    g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
-    for (guint i = 0; i < phrases->len; i++)
-        if (g_strcmp0(phrase_get(phrases->pdata[i], "name"), name) == 0)
-            g_ptr_array_add(namesakes, phrases->pdata[i]);
+    const char *name = variant_setting(variant, "name");
+    const char *head = variant->spec->head;
+    g_autoptr(Variants) rivals = (Variants *)g_ptr_array_new();
+    FOR_EACH (other, variants)
+        if (!name || g_strcmp0(variant_setting(other, "name"), name) == 0)
+            variants_add(rivals, other);
 
-    GString *label = g_string_new(name);
-    if (!name && !all_share(phrases, NULL, phrase->head))
-        g_string_append(label, basename(phrase->head));
-    append_differences(label, phrase, name ? namesakes : phrases);
+    g_autoptr(GString) label = g_string_new(name);
+    if (!name && !all_share(variants, NULL, head))
+        g_string_append(label, shortened(variants, NULL, head));
+    FOR_EACH_TEXT (key, value, variant->spec->settings)
+        if (!all_share(rivals, key, value))
+            g_string_append_printf(label, "%s%s=%s", label->len ? "," : "", key,
+                                   shortened(rivals, key, value));
     if (!label->len)
-        g_string_append(label, basename(phrase->head));
-    return g_string_free(label, FALSE);
+        g_string_append(label, *head ? shortened(variants, NULL, head) : variant->text);
+    return secrets_masked(label->str);
 }
 
-Words *labels_for(GPtrArray *phrases)
+Words *variant_labels(const Variants *variants)
 {
     Words *labels = words_new();
-    for (guint i = 0; i < phrases->len; i++) {
-        g_autofree char *plain = short_form(phrases->pdata[i], phrases);
-        char *label = g_strdup(plain);
-        for (int copy = 2; g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL);
-             copy++) {
-            g_free(label);
-            label = g_strdup_printf("%s #%d", plain, copy);
-        }
-        g_ptr_array_add(labels, label);
+    FOR_EACH (variant, variants) {
+        g_autofree char *label = label_for(variant, variants);
+        words_add_unique(labels, label);
     }
     return labels;
 }

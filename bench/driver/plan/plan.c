@@ -2,9 +2,18 @@
 
 #include "common/files.h"
 
-#include <inttypes.h>
+enum { MOST_ROWS = 20000 };
 
-GPtrArray *shipped_study_paths(void)
+void plan_request_clear(PlanRequest *request)
+{
+    g_strfreev(request->variants);
+    g_strfreev(request->studies);
+    g_strfreev(request->sweeps);
+    g_strfreev(request->workloads);
+    g_strfreev(request->programs);
+}
+
+Words *shipped_study_paths(void)
 {
     g_autofree char *folder = files_source("bench/studies");
     return files_in(folder, ".study");
@@ -12,104 +21,81 @@ GPtrArray *shipped_study_paths(void)
 
 bool plan_is_default(const PlanRequest *request)
 {
-    return !request->variants && !request->studies && !request->sweeps && !request->workloads;
+    return !request->variants && !request->studies && !request->sweeps && !request->workloads &&
+           !request->programs;
 }
 
 /* A file, or else a shipped study by its name, with or without its number. */
 static char *locate_study(const char *name)
 {
-    g_autoptr(GPtrArray) shipped = shipped_study_paths();
+    g_autoptr(Words) shipped = shipped_study_paths();
     g_autofree char *file = g_strconcat(name, ".study", NULL);
     for (guint i = 0; i < shipped->len && !g_file_test(name, G_FILE_TEST_IS_REGULAR); i++) {
-        const char *numbered = basename(shipped->pdata[i]);
+        const char *numbered = basename(word_at(shipped, i));
         if (g_str_equal(numbered, file) ||
             g_str_equal(numbered + strspn(numbered, G_CSET_DIGITS "-"), file))
-            return g_strdup(shipped->pdata[i]);
+            return g_strdup(word_at(shipped, i));
     }
     return g_strdup(name);
 }
 
-static gboolean has_name(const void *study, const void *name)
+/* A grid may hold a setting that is idle in some of its variants, but not in all. */
+static bool check_variant(const Study *study, const Variant *variant, GError **error)
 {
-    return g_str_equal(((const Study *)study)->name, name);
+    if (variant_has(variant, IS_PROGRAM) != (study->programs->len > 0))
+        return BAD_INPUT(error,
+                         "%s: a workload's variant starts with a base, such as py3.11, and "
+                         "a whole program's is keys alone",
+                         variant->text);
+    FOR_EACH_TEXT (key, value, variant->spec->settings) {
+        const char *reason = variant_why_idle(variant, key);
+        FOR_EACH (other, study->variants)
+            if (reason && g_strcmp0(variant_setting(other, key), value) == 0)
+                reason = variant_why_idle(other, key);
+        if (reason)
+            return BAD_INPUT(error, "%s: %s has no effect, as %s", variant->text, key, reason);
+    }
+    return true;
 }
 
-/* Takes `written` over. */
-static bool add_study(GPtrArray *studies, Study *written, const PlanRequest *request,
-                      GError **error)
+static bool complete(Study *study, const PlanRequest *request, GError **error)
 {
-    g_autoptr(Study) study = written;
-    if (!study)
-        return false;
-    g_autofree char *plain = g_strdup(study->name);
-    for (int copy = 2; g_ptr_array_find_with_equal_func(studies, study->name, has_name, NULL);
-         copy++) {
-        g_free(study->name);
-        study->name = g_strdup_printf("%s #%d", plain, copy);
+    if (request->workloads || request->programs) {
+        g_ptr_array_set_size(&study->workload_specs->array, 0);
+        g_ptr_array_set_size(study->programs, 0);
     }
-    if (request->workloads)
-        g_ptr_array_set_size(study->workload_phrases, 0);
+    if (!study->title)
+        study->title = g_strdup(request->studies    ? study->name
+                                : request->programs ? "The whole program"
+                                                    : "Comparison");
     if (!study_add_all(study, "variant", request->variants, error) ||
         !study_add_all(study, "sweep", request->sweeps, error) ||
-        !study_add_all(study, "workload", request->workloads, error) || !study_expand(study, error))
+        !study_add_all(study, "workload", request->workloads, error) ||
+        !study_add_all(study, "program", request->programs, error) || !study_expand(study, error))
         return false;
-    if (!study->title)
-        study->title = g_strdup(request->studies ? study->name : "Comparison");
-    g_ptr_array_add(studies, g_steal_pointer(&study));
-
-    guint rows = 0;
-    for (guint i = 0; i < studies->len; i++)
-        rows +=
-            ((Study *)studies->pdata[i])->variants->len * ((Study *)studies->pdata[i])->tasks->len;
-    return rows <= MOST_ROWS || BAD_INPUT(error, "over the limit of %d rows in one run", MOST_ROWS);
+    FOR_EACH (variant, study->variants)
+        if (!check_variant(study, variant, error))
+            return false;
+    return true;
 }
 
-GPtrArray *plan_studies(const PlanRequest *request, GError **error)
+Studies *plan_studies(const PlanRequest *request, GError **error)
 {
-    g_autoptr(GPtrArray) studies = g_ptr_array_new_with_free_func((GDestroyNotify)study_free);
+    g_autoptr(Studies) studies = studies_new();
+    g_autoptr(Words) names = words_new();
     g_autoptr(Words) paths = plan_is_default(request) ? shipped_study_paths() : words_new();
     for (char **name = request->studies; name && *name; name++)
-        g_ptr_array_add(paths, locate_study(*name));
-    for (guint i = 0; i < paths->len; i++)
-        if (!add_study(studies, study_read(paths->pdata[i], error), request, error))
+        words_take(paths, locate_study(*name));
+    for (guint i = 0, rows = 0; i < MAX(1, paths->len); i++) {
+        Study *study =
+            studies_add(studies, paths->len ? study_read(word_at(paths, i), error)
+                                            : study_new(request->programs ? "verify" : "run"));
+        if (!study || !complete(study, request, error))
             return NULL;
-    if (!paths->len && !add_study(studies, study_new("run"), request, error))
-        return NULL;
-    return g_steal_pointer(&studies);
-}
-
-static void add_text(GChecksum *checksum, const char *text)
-{
-    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-/* So that a run is not resumed with a file that has been edited since. */
-static void add_file(GChecksum *checksum, const char *path)
-{
-    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    if (file && g_mapped_file_get_length(file))
-        g_checksum_update(checksum, (const guchar *)g_mapped_file_get_contents(file),
-                          (gssize)g_mapped_file_get_length(file));
-}
-
-char *plan_identity(GPtrArray *studies, double seconds, uint64_t seed)
-{
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    g_autofree char *settings = g_strdup_printf("%g %" PRIu64, seconds, seed);
-    add_text(checksum, settings);
-    for (guint i = 0; i < studies->len; i++) {
-        const Study *study = studies->pdata[i];
-        add_text(checksum, study->name);
-        for (guint j = 0; j < study->variants->len; j++) {
-            const Variant *variant = study->variants->pdata[j];
-            add_text(checksum, variant->text);
-            add_file(checksum, variant->source);
-        }
-        for (guint j = 0; j < study->tasks->len; j++) {
-            const Task *task = study->tasks->pdata[j];
-            add_text(checksum, task->text);
-            add_file(checksum, task->source ? task->source : task->settings.trace);
-        }
+        g_autofree char *name = study->name;
+        study->name = g_strdup(words_add_unique(names, name));
+        if ((rows += study->variants->len * study->workloads->len) > MOST_ROWS)
+            return REFUSED(error, "over the limit of %d rows in one run", MOST_ROWS);
     }
-    return g_strdup(g_checksum_get_string(checksum));
+    return g_steal_pointer(&studies);
 }

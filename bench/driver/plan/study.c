@@ -2,23 +2,12 @@
 
 #include "common/files.h"
 #include "common/text.h"
-
-enum { LARGEST_STUDY_BYTES = 1 << 20 };
-
-static GPtrArray *phrases_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)phrase_free);
-}
+#include "trace/format.h"
 
 Study *study_new(const char *name)
 {
-    Study study = {.name = g_strdup(name),
-                   .variant_phrases = phrases_new(),
-                   .workload_phrases = phrases_new(),
-                   .sweeps = phrases_new(),
-                   .variants = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free),
-                   .tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_free)};
-    return g_memdup2(&study, sizeof study);
+    return BOXED((Study){g_strdup(name), NULL, NULL, specs_new(), specs_new(), words_new(),
+                         sweeps_new(), variants_new(), workloads_new()});
 }
 
 void study_free(Study *study)
@@ -26,11 +15,12 @@ void study_free(Study *study)
     g_free(study->name);
     g_free(study->title);
     g_free(study->chart);
-    g_ptr_array_unref(study->variant_phrases);
-    g_ptr_array_unref(study->workload_phrases);
-    g_ptr_array_unref(study->sweeps);
-    g_ptr_array_unref(study->variants);
-    g_ptr_array_unref(study->tasks);
+    specs_free(study->variant_specs);
+    specs_free(study->workload_specs);
+    g_ptr_array_unref(study->programs);
+    sweeps_free(study->sweeps);
+    variants_free(study->variants);
+    workloads_free(study->workloads);
     g_free(study);
 }
 
@@ -42,15 +32,45 @@ static bool set_once(char **field, const char *key, const char *value, GError **
     return text_check_printable(value, error);
 }
 
+/* A value, with any path in it as seen from `folder`. A bare name that is nothing there, such as
+ * python3, is left for whoever reads it to look up. */
+static char *located(const char *name, const char *value, const char *folder)
+{
+    const Key *key = key_named(name);
+    const char *path = key ? key_path_in(key, value) : g_str_equal(name, "trace") ? value : NULL;
+    g_autofree char *resolved = path ? files_resolve(folder, path) : NULL;
+    if (!path || (key && key->type == KEY_PATH && !strchr(path, '/') &&
+                  !g_file_test(resolved, G_FILE_TEST_EXISTS)))
+        return g_strdup(value);
+    return g_strdup_printf("%.*s%s", (int)(path - value), value, resolved);
+}
+
+static bool add_spec(Specs *specs, const char *text, const char *folder, GError **error)
+{
+    Spec *spec = specs_add(specs, spec_parse(text, error));
+    if (!spec)
+        return false;
+    g_autofree char *head = spec->head;
+    spec->head = files_resolve(is_source_file(head) ? folder : NULL, head);
+    FOR_EACH_TEXT (key, value, spec->settings) {
+        g_autofree char *place = located(key, value, folder);
+        set_text(spec->settings, key, place);
+    }
+    return true;
+}
+
 static bool add_sweep(Study *study, const char *text, const char *folder, GError **error)
 {
-    g_autoptr(Phrase) sweep = phrase_parse_sweep(text, folder, error);
-    for (guint i = 0; sweep && i < study->sweeps->len; i++)
-        if (g_str_equal(((Phrase *)study->sweeps->pdata[i])->head, sweep->head))
-            return BAD_INPUT(error, "%s is swept twice", sweep->head);
+    Sweep *sweep = sweeps_add(study->sweeps, sweep_parse(text, error));
     if (!sweep)
         return false;
-    g_ptr_array_add(study->sweeps, g_steal_pointer(&sweep));
+    FOR_EACH (earlier, study->sweeps)
+        if (earlier != sweep && g_str_equal(earlier->key, sweep->key))
+            return BAD_INPUT(error, "%s is swept twice", sweep->key);
+    g_autoptr(Words) typed = sweep->values;
+    sweep->values = words_new();
+    for (guint i = 0; i < typed->len; i++)
+        words_take(sweep->values, located(sweep->key, word_at(typed, i), folder));
     return true;
 }
 
@@ -64,15 +84,15 @@ bool study_add(Study *study, const char *key, const char *value, const char *fol
                    : BAD_INPUT(error, "chart takes intervals, lines or heatmap, not '%s'", value);
     if (g_str_equal(key, "sweep"))
         return add_sweep(study, value, folder, error);
-    if (!g_str_equal(key, "variant") && !g_str_equal(key, "workload"))
-        return BAD_INPUT(
-            error, "unknown key '%s'; a study takes title, chart, variant, sweep and workload",
-            key);
-    Phrase *phrase = phrase_parse(value, folder, error);
-    if (phrase)
-        g_ptr_array_add(
-            g_str_equal(key, "variant") ? study->variant_phrases : study->workload_phrases, phrase);
-    return phrase;
+    if (g_str_equal(key, "variant"))
+        return add_spec(study->variant_specs, value, folder, error);
+    if (g_str_equal(key, "workload"))
+        return add_spec(study->workload_specs, value, folder, error);
+    if (g_str_equal(key, "program"))
+        return words_take(study->programs, g_strdup(value));
+    return BAD_INPUT(
+        error, "unknown key '%s'; a study takes title, chart, variant, sweep, workload and program",
+        key);
 }
 
 bool study_add_all(Study *study, const char *key, char **values, GError **error)
@@ -83,144 +103,119 @@ bool study_add_all(Study *study, const char *key, char **values, GError **error)
     return true;
 }
 
-/* Replaces `phrases` with each of them under each of the sweep's values. */
-static bool multiply(GPtrArray **phrases, const Phrase *sweep, bool of_workloads, GError **error)
+/* Each of `specs` under each value of each sweep that it takes. */
+static Specs *swept(const Specs *written, const Sweeps *sweeps, bool are_workloads, GError **error)
 {
-    guint limit = of_workloads ? MOST_WORKLOADS : MOST_VARIANTS;
-    g_autoptr(GPtrArray) plain = g_steal_pointer(phrases);
-    *phrases = phrases_new();
-    bool used = false;
-    for (guint i = 0; i < plain->len && (*phrases)->len <= limit; i++) {
-        const Phrase *phrase = plain->pdata[i];
-        bool takes = !of_workloads || workload_takes(phrase->head, sweep->head);
-        used |= takes;
-        for (guint value = 0; value < (takes ? sweep->settings->len : 1); value++) {
-            Phrase *copy = phrase_copy(phrase);
-            if (takes)
-                phrase_set(copy, sweep->head, phrase_setting(sweep, value)->value);
-            g_ptr_array_add(*phrases, copy);
+    guint limit = are_workloads ? MOST_WORKLOADS : MOST_VARIANTS;
+    g_autoptr(Specs) specs = specs_new();
+    FOR_EACH (spec, written)
+        specs_add(specs, spec_copy(spec));
+    FOR_EACH (sweep, sweeps) {
+        g_autoptr(Specs) plain = specs;
+        specs = specs_new();
+        FOR_EACH (spec, plain) {
+            bool takes = are_workloads ? workload_takes(spec->head, sweep->key)
+                                       : key_named(sweep->key) != NULL;
+            if (takes && spec_get(spec, sweep->key))
+                return REFUSED(error,
+                               "%s=%s would be lost to the sweep; put it among the sweep's "
+                               "values, or leave it out",
+                               sweep->key, spec_get(spec, sweep->key));
+            for (guint i = 0; i < (takes ? sweep->values->len : 1) && specs->len <= limit; i++)
+                specs_add(specs, takes ? spec_with(spec, sweep->key, word_at(sweep->values, i))
+                                       : spec_copy(spec));
         }
     }
-    return used || BAD_INPUT(error, "none of the workloads takes the swept key '%s'", sweep->head);
+    if (specs->len > limit)
+        return REFUSED(error,
+                       "over the limit of %u %s in one study; split it or sweep fewer values",
+                       limit, are_workloads ? "workloads" : "variants");
+    return g_steal_pointer(&specs);
 }
 
-static GPtrArray *swept(const Study *study, bool of_workloads, GError **error)
+static bool add_workload(Study *study, Workload *workload, GError **error)
 {
-    GPtrArray *written = of_workloads ? study->workload_phrases : study->variant_phrases;
-    g_autoptr(GPtrArray) phrases = phrases_new();
-    for (guint i = 0; i < written->len; i++)
-        g_ptr_array_add(phrases, phrase_copy(written->pdata[i]));
-    if (!written->len && !of_workloads)
-        g_ptr_array_add(phrases, phrase_parse(DEFAULT_BASE, NULL, NULL));
-    for (const WorkloadKind *kind = workload_kinds; !written->len && of_workloads && kind->name;
-         kind++)
-        if (!kind->defaults.trace)
-            g_ptr_array_add(phrases, phrase_parse(kind->name, NULL, NULL));
+    if (!workloads_add(study->workloads, workload))
+        return false;
+    FOR_EACH (earlier, study->workloads)
+        if (earlier != workload && g_str_equal(earlier->text, workload->text))
+            return BAD_INPUT(error, "workload '%s' is named twice", workload->text);
+    return true;
+}
 
-    for (guint i = 0; i < study->sweeps->len; i++) {
-        const Phrase *sweep = study->sweeps->pdata[i];
-        if (is_workload_key(sweep->head) == of_workloads &&
-            !multiply(&phrases, sweep, of_workloads, error))
-            return NULL;
+static bool expand_workloads(Study *study, GError **error)
+{
+    if (study->programs->len && study->workload_specs->len)
+        return BAD_INPUT(error, "a study has either workloads or programs");
+    for (guint i = 0; i < study->programs->len; i++) {
+        g_auto(GStrv) command = NULL;
+        if (!g_shell_parse_argv(word_at(study->programs, i), NULL, &command, NULL))
+            return BAD_INPUT(error, "program '%s' is empty, or has an open quote",
+                             word_at(study->programs, i));
+        if (!add_workload(study, workload_of_program(command), error))
+            return false;
     }
-    guint limit = of_workloads ? MOST_WORKLOADS : MOST_VARIANTS;
-    bool fits =
-        phrases->len <= limit ||
-        BAD_INPUT(error, "over the limit of %u %s in one study; split it or sweep fewer values",
-                  limit, of_workloads ? "workloads" : "variants");
-    return fits ? g_steal_pointer(&phrases) : NULL;
+    g_autoptr(Specs) synthetic = specs_new();
+    for (const WorkloadKind *kind = workload_kinds; !study->programs->len && kind->name; kind++)
+        if (!workload_takes(kind->name, "trace"))
+            specs_add(synthetic, spec_parse(kind->name, NULL));
+    g_autoptr(Specs) specs = swept(study->workload_specs->len ? study->workload_specs : synthetic,
+                                   study->sweeps, true, error);
+    for (guint i = 0; specs && i < specs->len; i++)
+        if (!add_workload(study, workload_new(specs->at[i], error), error))
+            return false;
+    return specs;
 }
 
-static gboolean same_task(const void *left, const void *right)
+static char *default_base(const Study *study, GError **error)
 {
-    return g_str_equal(((const Task *)left)->text, ((const Task *)right)->text);
+    int minor = 0;
+    FOR_EACH (workload, study->workloads) {
+        int recorded = workload->trace ? trace_python_minor(workload->trace, error) : minor;
+        if (workload->trace && !recorded)
+            return NULL;
+        if (minor && recorded != minor)
+            return REFUSED(error,
+                           "the traces are of Python 3.%d and 3.%d; name a base, such as py3.%d",
+                           minor, recorded, minor);
+        minor = recorded;
+    }
+    return minor ? g_strdup_printf("py3.%d", minor)
+                 : g_strdup(study->programs->len ? "" : DEFAULT_BASE);
+}
+
+static bool expand_variants(Study *study, GError **error)
+{
+    g_autoptr(Specs) implied = specs_new();
+    if (!study->variant_specs->len) {
+        g_autofree char *base = default_base(study, error);
+        if (!base)
+            return false;
+        specs_add(implied, spec_parse(base, NULL));
+    }
+    g_autoptr(Specs) specs =
+        swept(implied->len ? implied : study->variant_specs, study->sweeps, false, error);
+    for (guint i = 0; specs && i < specs->len; i++)
+        if (!variants_add(study->variants, variant_new(specs->at[i], error)))
+            return false;
+    return specs;
 }
 
 bool study_expand(Study *study, GError **error)
 {
-    g_ptr_array_set_size(study->variants, 0);
-    g_ptr_array_set_size(study->tasks, 0);
-    g_autoptr(GPtrArray) variants = swept(study, false, error);
-    g_autoptr(GPtrArray) workloads = variants ? swept(study, true, error) : NULL;
-    for (guint i = 0; workloads && i < variants->len; i++) {
-        Variant *variant = variant_new(variants->pdata[i], error);
-        if (!variant)
-            return false;
-        g_ptr_array_add(study->variants, variant);
-    }
-    for (guint i = 0; workloads && i < workloads->len; i++) {
-        g_autoptr(Task) task = task_new(workloads->pdata[i], error);
-        if (!task)
-            return false;
-        if (g_ptr_array_find_with_equal_func(study->tasks, task, same_task, NULL))
-            return BAD_INPUT(error, "workload '%s' is named twice", task->text);
-        g_ptr_array_add(study->tasks, g_steal_pointer(&task));
-    }
-    return workloads;
-}
-
-/* A comment fills its line, or follows a space and has one after its mark: `name=run #2` is a
- * label. */
-static bool read_line(Study *study, char *line, const char *folder, GError **error)
-{
-    line = text_clean_line(g_strdelimit(line, "\t", ' '));
-    if (!*line || *line == '#' || *line == ';')
-        return true;
-    char *comment = strstr(line, " # ");
-    if (comment)
-        *comment = '\0';
-    if (!text_check_printable(line, error))
+    g_ptr_array_set_size(&study->variants->array, 0);
+    g_ptr_array_set_size(&study->workloads->array, 0);
+    if (!expand_workloads(study, error) || !expand_variants(study, error))
         return false;
-    g_auto(GStrv) halves = g_strsplit(line, "=", 2);
-    if (!halves[1])
-        return BAD_INPUT(error, "expected KEY = VALUE, not '%s'", line);
-    g_autofree char *key = g_ascii_strdown(g_strstrip(halves[0]), -1);
-    return study_add(study, key, g_strstrip(halves[1]), folder, error);
-}
-
-static Study *read_lines(const char *path, char **lines, guint count, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_filename_display_basename(path);
-    if (strrchr(name, '.') > name)
-        *strrchr(name, '.') = '\0';
-    g_autoptr(Study) study = study_new(name);
-    for (guint i = 0; i < count; i++) {
-        g_autofree char *line = g_strdup(lines[i]);
-        if (!read_line(study, line, folder, error))
-            return NULL;
+    FOR_EACH (sweep, study->sweeps) {
+        bool taken = key_named(sweep->key);
+        FOR_EACH (workload, study->workloads)
+            taken |= workload->spec && spec_get(workload->spec, sweep->key);
+        if (!taken)
+            return BAD_INPUT(error,
+                             "none of the workloads takes the swept key '%s', nor does a "
+                             "variant; `churnbench list` shows the keys",
+                             sweep->key);
     }
-    return study_expand(study, error) ? g_steal_pointer(&study) : NULL;
-}
-
-/* Some mistakes show only when lines are combined, as with a sweep that a base does not take.
- * The line to blame is the one with which the file starts to give the error. */
-static guint line_to_blame(const char *path, char **lines, const GError *problem)
-{
-    guint innocent = 0;
-    guint guilty = g_strv_length(lines);
-    while (guilty - innocent > 1) {
-        guint middle = (innocent + guilty) / 2;
-        g_autoptr(GError) error = NULL;
-        g_autoptr(Study) start = read_lines(path, lines, middle, &error);
-        *(!start && g_str_equal(error->message, problem->message) ? &guilty : &innocent) = middle;
-    }
-    return guilty;
-}
-
-Study *study_read(const char *path, GError **error)
-{
-    g_autofree char *text = files_read(path, LARGEST_STUDY_BYTES, error);
-    if (!text)
-        return NULL;
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", text, G_REGEX_RAW, 0);
-    GError *problem = NULL;
-    g_autoptr(Study) study = read_lines(path, lines, g_strv_length(lines), &problem);
-    if (!study)
-        g_propagate_prefixed_error(error, problem, "%s:%u: ", path,
-                                   line_to_blame(path, lines, problem));
-    else if (study->variant_phrases->len + study->sweeps->len > 0 ||
-             BAD_INPUT(error, "%s:1: names no variant and no sweep", path))
-        return g_steal_pointer(&study);
-    return NULL;
+    return true;
 }

@@ -3,313 +3,247 @@
 #include "common/files.h"
 #include "common/text.h"
 
-enum { LARGEST_SOURCE_BYTES = 16 << 20, MOST_VARIABLES = 100 };
+enum { MOST_VARIABLES = 100 };
 
 static const double LARGEST_FACTOR = 16;
-static const char *const shrink_names[] = {[0] = "never", [2] = "half", [4] = "quarter"};
 
-static int by_macro_name(const void *left, const void *right, void *unused)
+bool is_source_file(const char *path)
 {
-    (void)unused;
-    return strcmp(left, right);
+    return g_regex_match_simple("\\.(c|cc|cpp)$", path, G_REGEX_RAW, 0);
 }
 
-static void set_macro(GTree *policy, const char *macro, const char *value)
+const Key *key_named(const char *name)
 {
-    g_tree_replace(policy, g_strdup(macro), g_strdup(value));
+    size_t stem = strcspn(name, ".");
+    g_autofree char *family = g_strdup_printf("%.*s.NAME", (int)stem, name);
+    return FIND_IN(keys, name[stem] && name[stem + 1] ? family : name);
 }
 
-static void set_macros(GTree *policy, const char *assignments)
+char *key_values_text(const Key *key)
 {
-    g_auto(GStrv) words = g_strsplit_set(assignments ? assignments : "", " =", -1);
-    for (char **word = words; *word; word += 2)
-        set_macro(policy, word[0], word[1]);
+    static const char *const texts[] = {[KEY_COUNT] = "a count",
+                                        [KEY_GROWTH] = "a factor or a rule",
+                                        [KEY_ALLOCATOR] = "an allocator",
+                                        [KEY_TEXT] = "text",
+                                        [KEY_PATH] = "a path"};
+    GString *text = g_string_new(texts[key->type]);
+    for (const Choice *choice = key->choices; choice && choice->name; choice++)
+        g_string_append_printf(text, "%s%s",
+                               !text->len       ? ""
+                               : choice[1].name ? ", "
+                                                : " or ",
+                               choice->name);
+    return g_string_free(text, FALSE);
 }
 
-static const Base *find_base(const char *name)
+const char *key_path_in(const Key *key, const char *value)
 {
-    for (const Base *base = bases; base->name; base++)
-        if (g_str_equal(base->name, name))
-            return base;
-    return NULL;
+    if (key->type != KEY_ALLOCATOR)
+        return key->type == KEY_PATH ? value : NULL;
+    value += g_str_has_prefix(value, POOL_PREFIX) ? strlen(POOL_PREFIX) : 0;
+    return strchr(value, '/') || strstr(value, ".so") ? value : NULL;
 }
 
-static GTree *base_policy(const Base *base)
+static json_t *base_macros(const Base *base)
 {
-    GTree *policy = g_tree_new_full(by_macro_name, NULL, g_free, g_free);
-    const Base *last = base == &user_base ? find_base(DEFAULT_BASE) : base;
-    for (const Base *earlier = bases; earlier <= last; earlier++)
-        set_macros(policy, earlier->policy);
-    set_macros(policy, base->policy);
-    return policy;
-}
-
-const char *variant_macro(const Variant *variant, const char *macro)
-{
-    return g_tree_lookup(variant->policy, macro);
-}
-
-static bool refuse_value(const Key *key, const char *value, GError **error)
-{
-    return BAD_INPUT(error, "%s takes %s, not '%s'", key->name, key->values, value);
-}
-
-static bool apply_switch(Variant *variant, const Key *key, const char *value, GError **error)
-{
-    set_macro(variant->policy, key->macro, g_str_equal(value, "on") ? "1" : "0");
-    return g_str_equal(value, "on") || g_str_equal(value, "off") || refuse_value(key, value, error);
-}
-
-static bool apply_count(Variant *variant, const Key *key, const char *value, GError **error)
-{
-    int64_t count = 0;
-    if (!text_to_integer(key->name, value, key->low, key->high, &count, error))
-        return false;
-    g_autofree char *decimal = g_strdup_printf("%d", (int)count); /* to C, 010 would be 8 */
-    set_macro(variant->policy, key->macro, decimal);
-    return true;
-}
-
-static bool apply_longest(Variant *variant, const Key *key, const char *value, GError **error)
-{
-    bool applied = apply_count(variant, key, value, error);
-    set_macro(variant->policy, "MAXREUSESIZE", variant_macro(variant, key->macro));
-    return applied;
-}
-
-static bool apply_shrink(Variant *variant, const Key *key, const char *value, GError **error)
-{
-    for (size_t divisor = 0; divisor < G_N_ELEMENTS(shrink_names); divisor++) {
-        if (g_strcmp0(shrink_names[divisor], value) == 0) {
-            set_macro(variant->policy, key->macro, (char[]){(char)('0' + divisor), '\0'});
-            return true;
-        }
+    json_t *macros = json_object();
+    g_auto(GStrv) words = g_strsplit_set(base->policy ? base->policy : "", " =", -1);
+    for (char **word = words; *word; word += 2) {
+        g_autofree char *macro = g_strconcat("POLICY_", word[0], NULL);
+        set_text(macros, macro, word[1]);
     }
-    return refuse_value(key, value, error);
+    return macros;
+}
+
+static void set_number(Variant *variant, const char *macro, double number)
+{
+    g_autofree char *decimal = g_strdup_printf("%.15g", number); /* to C, 010 would be 8 */
+    set_text(variant->macros, macro, decimal);
 }
 
 static bool apply_growth(Variant *variant, const Key *key, const char *value, GError **error)
 {
-    const Base *preset = find_base(value);
+    const Base *preset = FIND_IN(bases, value);
     if (preset && preset->traits & TAKES_POLICY) {
-        g_autoptr(GTree) policy = base_policy(preset);
-        set_macro(variant->policy, "GROWTH", g_tree_lookup(policy, "GROWTH"));
-        set_macro(variant->policy, "EXTEND_PRESIZES", g_tree_lookup(policy, "EXTEND_PRESIZES"));
+        g_autoptr(json_t) macros = base_macros(preset);
+        for (const char *const *macro =
+                 (const char *[]){key->macro, "POLICY_EXTEND_PRESIZES", NULL};
+             *macro; macro++)
+            if (json_object_set(variant->macros, *macro, json_object_get(macros, *macro)) != 0)
+                json_object_del(variant->macros, *macro);
         return true;
     }
-    set_macros(variant->policy, "EXTEND_PRESIZES=0 GROWTH=GROWTH_FACTOR");
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const NamedRule *rule = growth_rules; rule->name; rule++) {
-        text_append_listed(names, rule->name);
-        if (g_str_equal(rule->name, value)) {
-            set_macros(variant->policy, rule->policy);
-            return true;
-        }
-    }
+    const Choice *rule = FIND_IN(growth_rules, value);
+    set_text(variant->macros, key->macro, rule ? rule->macro_value : "GROWTH_FACTOR");
+    if (rule)
+        return true;
+    g_auto(GStrv) terms = g_strsplit(*value ? value : " ", "+", 2);
     double factor = 0;
-    if (!text_to_number(key->name, value, 1, LARGEST_FACTOR, &factor, NULL) || factor == 1)
-        return BAD_INPUT(
-            error,
-            "growth takes a factor above 1 and up to %g, a preset such as py3.8, or %s; not '%s'",
-            LARGEST_FACTOR, names->str, value);
-    g_autofree char *decimal = g_strdup_printf("%.15g", factor);
-    set_macro(variant->policy, "GROWTH_FACTOR", decimal);
+    int64_t constant = 0;
+    if (!text_to_number("", g_strstrip(terms[0]), 1, LARGEST_FACTOR, &factor, NULL) ||
+        factor == 1 ||
+        (terms[1] && !text_to_integer("", g_strstrip(terms[1]), 0, 1000000, &constant, NULL))) {
+        g_autofree char *names = NAMES_IN(growth_rules);
+        return BAD_INPUT(error,
+                         "growth takes a factor above 1 and up to %g, a factor and a constant "
+                         "such as 1.125+6, a preset such as py3.8, or %s; not '%s'",
+                         LARGEST_FACTOR, names, value);
+    }
+    set_number(variant, "POLICY_GROWTH_FACTOR", factor);
+    if (terms[1]) {
+        set_text(variant->macros, key->macro, "GROWTH_PY39");
+        set_number(variant, "POLICY_GROWTH_CONSTANT", (double)constant);
+    }
     return true;
-}
-
-static bool choose_allocator(Variant *variant, const char *name, GError **error)
-{
-    g_clear_pointer(&variant->library, g_free);
-    if (names_library_file(name)) {
-        variant->allocator = &user_allocator;
-        variant->library = g_canonicalize_filename(name, NULL);
-        return files_check_readable(name, error);
-    }
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (variant->allocator = allocators; variant->allocator->name; variant->allocator++) {
-        if (g_str_equal(variant->allocator->name, name)) {
-            variant->library = g_strdup(variant->allocator->library);
-            return true;
-        }
-        text_append_listed(names, variant->allocator->name);
-    }
-    return BAD_INPUT(error,
-                     "alloc takes %s, the path of a shared library, pymalloc, or " POOL_PREFIX
-                     "any of those; not '%s'",
-                     names->str, name);
 }
 
 static bool apply_alloc(Variant *variant, const Key *key, const char *value, GError **error)
 {
-    const char *spelled_out = g_str_equal(value, "pymalloc") ? POOL_PREFIX "glibc" : value;
-    bool pooled = g_str_has_prefix(spelled_out, POOL_PREFIX);
-    if (pooled && !(variant->traits & TAKES_POOL))
+    const char *name = g_str_equal(value, "pymalloc") ? POOL_PREFIX "glibc" : value;
+    bool pooled = g_str_has_prefix(name, POOL_PREFIX);
+    if (pooled && !variant_has(variant, TAKES_POOL))
         return BAD_INPUT(error, "alloc=%s means nothing for %s, which allocates for itself", value,
-                         variant->phrase->head);
-    set_macro(variant->policy, key->macro, pooled ? "1" : "0");
-    return choose_allocator(variant, spelled_out + (pooled ? strlen(POOL_PREFIX) : 0), error);
+                         variant->spec->head);
+    set_number(variant, key->macro, pooled);
+    const char *path = key_path_in(key, value);
+    variant->allocator =
+        path ? &user_allocator : FIND_IN(allocators, name + (pooled ? strlen(POOL_PREFIX) : 0));
+    if (path)
+        variant->library = g_canonicalize_filename(path, NULL);
+    g_autofree char *names = NAMES_IN(allocators);
+    return path ? files_check_readable(path, error)
+                : variant->allocator ||
+                      BAD_INPUT(error,
+                                "alloc takes %s, the path of a shared library, pymalloc, "
+                                "or " POOL_PREFIX "any of those; not '%s'",
+                                names, value);
 }
 
-static bool require_text(Variant *variant, const Key *key, const char *value, GError **error)
+static bool apply_variable(Variant *variant, const char *name, const char *value, GError **error)
 {
-    (void)variant;
-    return *value || refuse_value(key, value, error);
+    if (!variant_has(variant, IS_PROGRAM) &&
+        g_regex_match_simple("^(CC|CXX|(C|CXX|CPP|LD)FLAGS|LDLIBS)$", name, 0, 0))
+        return BAD_INPUT(error, "env.%s is for the running worker, and does not reach the build",
+                         name);
+    /* jemalloc only warns of a misspelt option unless it is told to abort. */
+    bool is_jemallocs = g_str_equal(name, "MALLOC_CONF") && *value;
+    words_add_printf(variant->environment, "%s=%s%s", name, is_jemallocs ? "abort_conf:true," : "",
+                     value);
+    return variant->environment->len <= MOST_VARIABLES ||
+           BAD_INPUT(error, "more than %d variables", MOST_VARIABLES);
 }
 
-const Key variant_keys[] = {
-    {"freelist", "on or off", "off compiles the tuple and list free lists out", TAKES_POLICY,
-     "FREELIST", .apply = apply_switch},
-    {"maxfreelist", "a count", "tuples kept for each length", TAKES_POLICY, "MAXFREELIST", 0,
-     1000000000, apply_count},
-    {"maxsavesize", "a length", "the longest tuple kept", TAKES_POLICY, "MAXSAVESIZE", 0, 256,
-     apply_longest},
-    {"listfreelist", "a count", "list headers kept", TAKES_POLICY, "LISTFREELIST", 0, 10000000,
-     apply_count},
-    {"growth", "a factor or a rule", "how a full list grows", TAKES_POLICY, "GROWTH",
-     .apply = apply_growth},
-    {"first", "a count", "slots in a list's first buffer", TAKES_POLICY, "FIRST", 1, 1000000,
-     apply_count},
-    {"shrink", "half, quarter or never", "how empty a list gets before it shrinks", TAKES_POLICY,
-     "SHRINK", .apply = apply_shrink},
-    {"roundup", "on or off", "use every slot of the block that the allocator gave", TAKES_POLICY,
-     "ROUNDUP", .apply = apply_switch},
-    {"alloc", "an allocator", "what serves memory", TAKES_ALLOC, "POOL", .apply = apply_alloc},
-    {"python", "a program", "the interpreter behind cpython", TAKES_PYTHON, .apply = require_text},
-    {"env.NAME", "text", "a variable for this variant's workers alone", .apply = NULL},
-    {"name", "text", "the label in tables and charts", .apply = require_text},
-    {0}};
-
-static const Key *find_key(const char *name)
+static bool refuse_key(const Variant *variant, const char *name, GError **error)
 {
-    for (const Key *key = variant_keys; key->name; key++)
-        if (key->apply && g_str_equal(key->name, name))
-            return key;
-    return NULL;
+    g_autoptr(GString) taken = g_string_new(NULL);
+    for (const Key *key = keys; key->name; key++)
+        if (variant_has(variant, key->needs))
+            text_append_listed(taken, key->name);
+    return BAD_INPUT(error,
+                     key_named(name) ? "%s means nothing for %s, which takes %s"
+                                     : "unknown key '%s'; %s takes %s",
+                     name, *variant->spec->head ? variant->spec->head : variant->base->name,
+                     taken->str);
 }
 
-static bool source_mentions(const Variant *variant, const char *word)
+static bool apply_setting(Variant *variant, const char *name, const char *value, GError **error)
 {
-    g_autofree char *text = files_read(variant->source, LARGEST_SOURCE_BYTES, NULL);
-    return text && strstr(text, word);
-}
-
-/* A policy key that a user's core never reads would give the same numbers under a new name. */
-bool variant_takes(const Variant *variant, const char *name)
-{
-    const Key *key = find_key(name);
-    if (!key || (variant->traits & key->needs) != key->needs)
-        return false;
-    g_autofree char *macro = g_strconcat("POLICY_", key->macro, NULL);
-    return !variant->source || key->needs != TAKES_POLICY || source_mentions(variant, macro);
-}
-
-char *variant_value(const Variant *variant, const char *name)
-{
-    const Key *key = find_key(name);
-    if (phrase_get(variant->phrase, name) || !variant_takes(variant, name) || !key->macro)
-        return g_strdup(phrase_get(variant->phrase, name));
-    const char *value = variant_macro(variant, key->macro);
-    if (key->apply == apply_switch)
-        return g_strdup(*value == '1' ? "on" : "off");
-    if (key->apply == apply_shrink)
-        return g_strdup(shrink_names[*value - '0']);
-    if (key->apply == apply_alloc)
-        return g_strdup(*value == '1' ? "pymalloc" : "glibc");
-    if (key->apply == apply_growth)
-        return g_strdup(variant->source ? DEFAULT_BASE : variant->base->name);
-    return key->low > 0 ? NULL : g_strdup(value);
-}
-
-static bool apply_setting(Variant *variant, const Setting *setting, GError **error)
-{
-    if (g_str_has_prefix(setting->key, "env.") && setting->key[strlen("env.")]) {
-        /* getenv finds the first of two, and the user's should win. */
-        g_ptr_array_insert(variant->environment, 0,
-                           g_strconcat(setting->key + strlen("env."), "=", setting->value, NULL));
-        return variant->environment->len <= MOST_VARIABLES ||
-               BAD_INPUT(error, "more than %d variables", MOST_VARIABLES);
-    }
-    const Key *key = find_key(setting->key);
-    if (variant_takes(variant, setting->key))
-        return key->apply(variant, key, setting->value, error);
-    if (key && variant->source && key->macro)
-        return BAD_INPUT(error, "%s means nothing for %s, which never reads POLICY_%s", key->name,
-                         variant->phrase->head, key->macro);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const Key *known = variant_keys; known->name; known++)
-        if (!known->apply || variant_takes(variant, known->name))
-            text_append_listed(names, known->name);
-    return BAD_INPUT(
-        error, key ? "%s means nothing for %s, which takes %s" : "unknown key '%s'; %s takes %s",
-        setting->key, variant->phrase->head, names->str);
-}
-
-static bool choose_base(Variant *variant, GError **error)
-{
-    const char *head = variant->phrase->head;
-    variant->base = g_str_has_suffix(head, ".c") ? &user_base : find_base(head);
-    if (!variant->base) {
-        g_autoptr(GString) names = g_string_new(NULL);
-        for (const Base *base = bases; base->name; base++)
-            text_append_listed(names, base->name);
-        return BAD_INPUT(error, "unknown base '%s'; choose from %s, or a path ending in .c", head,
-                         names->str);
-    }
-    variant->traits = variant->base->traits;
-    variant->policy = base_policy(variant->base);
-    if (variant->base != &user_base)
+    const Key *key = key_named(name);
+    if (!key || !variant_has(variant, key->needs))
+        return refuse_key(variant, name, error);
+    if (g_str_has_prefix(name, "env."))
+        return apply_variable(variant, name + strlen("env."), value, error);
+    int64_t count = 0;
+    const Choice *choice = key->choices ? FIND_IN(key->choices, value) : NULL;
+    switch (key->type) {
+    case KEY_GROWTH: return apply_growth(variant, key, value, error);
+    case KEY_ALLOCATOR: return apply_alloc(variant, key, value, error);
+    case KEY_COUNT:
+        if (!text_to_integer(name, value, key->low, key->high, &count, error))
+            return false;
+        set_number(variant, key->macro, (double)count);
         return true;
-    variant->source = *head == '-' || *head == '@' ? g_strconcat("./", head, NULL) : g_strdup(head);
-    if (!source_mentions(variant, "alloc/memory.h"))
-        variant->traits &= ~(unsigned)TAKES_POOL;
-    return files_check_readable(head, error);
+    default:
+        if (choice)
+            set_text(variant->macros, key->macro, choice->macro_value);
+        g_autofree char *values = key_values_text(key);
+        return (key->choices ? choice != NULL : *value != '\0') ||
+               BAD_INPUT(error, "%s takes %s, not '%s'", name, values, value);
+    }
 }
 
-/* Workers inherit nothing that could steer an allocator. jemalloc only warns of a misspelt
- * option unless it is told to abort. */
-static void complete_environment(Variant *variant)
+static const Base *base_named(const char *head, GError **error)
 {
-    if (variant->base->environment)
-        WORDS_ADD(variant->environment, variant->base->environment);
-    if (g_getenv("LD_LIBRARY_PATH"))
-        words_add_printf(variant->environment, "LD_LIBRARY_PATH=%s", g_getenv("LD_LIBRARY_PATH"));
-    const char *options = phrase_get(variant->phrase, "env.MALLOC_CONF");
-    if (options && *options)
-        g_ptr_array_insert(variant->environment, 0,
-                           g_strconcat("MALLOC_CONF=abort_conf:true,", options, NULL));
+    if (FIND_IN(bases, head))
+        return FIND_IN(bases, head);
+    if (is_source_file(head))
+        return files_check_readable(head, error) ? &user_base : NULL;
+    g_autofree char *names = NAMES_IN(bases);
+    return REFUSED(error, "unknown base '%s'; choose from %s, or a path ending in .c", head, names);
 }
 
-Variant *variant_new(const Phrase *phrase, GError **error)
+Variant *variant_new(const Spec *spec, GError **error)
 {
-    g_autoptr(Variant) variant = g_new0(Variant, 1);
-    variant->phrase = phrase_copy(phrase);
-    variant->text = phrase_text(phrase);
-    variant->environment = words_new();
-    if (!choose_base(variant, error) || !choose_allocator(variant, "glibc", error))
+    const Base *base = *spec->head ? base_named(spec->head, error) : &program_base;
+    if (!base)
         return NULL;
-    for (guint i = 0; i < phrase->settings->len; i++) {
-        if (!apply_setting(variant, phrase_setting(phrase, i), error)) {
+    g_autoptr(Variant) variant = BOXED((Variant){spec_copy(spec), spec_text(spec), base,
+                                                 base_macros(base), allocators, NULL, words_new()});
+    FOR_EACH_TEXT (key, value, spec->settings) {
+        if (!apply_setting(variant, key, value, error)) {
             g_prefix_error(error, "%s: ", variant->text);
             return NULL;
         }
     }
-    complete_environment(variant);
+    if (!variant->library)
+        variant->library = g_strdup(variant->allocator->library);
     return g_steal_pointer(&variant);
 }
 
 Variant *variant_parse(const char *text, GError **error)
 {
-    g_autoptr(Phrase) phrase = phrase_parse(text, NULL, error);
-    return phrase ? variant_new(phrase, error) : NULL;
+    g_autoptr(Spec) spec = spec_parse(text, error);
+    return spec && base_named(spec->head, error) ? variant_new(spec, error) : NULL;
 }
 
 void variant_free(Variant *variant)
 {
-    phrase_free(variant->phrase);
+    spec_free(variant->spec);
     g_free(variant->text);
-    g_free(variant->source);
-    g_clear_pointer(&variant->policy, g_tree_unref);
+    json_decref(variant->macros);
     g_free(variant->library);
     g_ptr_array_unref(variant->environment);
     g_free(variant);
+}
+
+const char *variant_value(const Variant *variant, const Key *key)
+{
+    const char *given = variant_setting(variant, key->name);
+    if (given || !key->macro || !variant_has(variant, key->needs) ||
+        variant_has(variant, IS_PROGRAM))
+        return given;
+    const char *value = text_at(variant->macros, key->macro);
+    value = value ? value : key->fallback;
+    for (const Choice *choice = key->choices; choice && choice->name; choice++)
+        if (g_str_equal(choice->macro_value, value))
+            return choice->name;
+    if (key->type == KEY_ALLOCATOR)
+        return g_str_equal(value, "1") ? "pymalloc" : "glibc";
+    if (key->type == KEY_GROWTH)
+        return variant->base == &user_base ? DEFAULT_BASE : variant->base->name;
+    return g_ascii_strtoll(value, NULL, 10) < key->low ? NULL : value;
+}
+
+const char *variant_why_idle(const Variant *variant, const char *key)
+{
+    if (g_strv_contains((const char *[]){"maxfreelist", "maxsavesize", "listfreelist", NULL},
+                        key) &&
+        g_strcmp0(variant_setting(variant, "freelist"), "off") == 0)
+        return "the free lists are off";
+    bool is_known = variant->allocator != &user_allocator && !variant_has(variant, IS_PROGRAM);
+    for (const Allocator *other = allocators; is_known && other->name; other++)
+        if (other != variant->allocator && other->variables && g_str_has_prefix(key, "env.") &&
+            g_str_has_prefix(key + strlen("env."), other->variables))
+            return "only another allocator reads it";
+    return NULL;
 }

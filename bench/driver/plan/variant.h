@@ -1,46 +1,51 @@
 /* A variant: a base and its keys, checked and resolved into what the build needs. */
-#ifndef VARIANT_H
-#define VARIANT_H
+#pragma once
 
-#include "common/command.h"
 #include "plan/catalog.h"
-#include "plan/phrase.h"
+#include "plan/spec.h"
 
 typedef struct {
-    Phrase *phrase;
+    Spec *spec;
     char *text;
     const Base *base;
-    unsigned traits; /* the base's; for a user's core, what its source shows */
-    char *source;    /* a user's core, or NULL */
-    GTree *policy;   /* macro of policy.h, less its prefix -> value */
+    json_t *macros; /* name -> text: all that it sets, over the defaults in policy.h */
     const Allocator *allocator;
     char *library;      /* the allocator's: an absolute path, or how its file's name starts */
-    Words *environment; /* the whole of its workers' */
+    Words *environment; /* NAME=VALUE: what it sets itself */
 } Variant;
 
-typedef struct Key {
-    const char *name;
-    const char *values;
-    const char *about;
-    Trait needs;
-    const char *macro;
-    int64_t low, high;
-    bool (*apply)(Variant *variant, const struct Key *key, const char *value, GError **error);
-} Key;
-
-/* Ends with a row whose name is NULL. */
-extern const Key variant_keys[];
-
-Variant *variant_new(const Phrase *phrase, GError **error);
+/* A spec with no head is a variant of a whole program. */
+Variant *variant_new(const Spec *spec, GError **error);
+/* Of a core. */
 Variant *variant_parse(const char *text, GError **error);
 void variant_free(Variant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
+DEFINE_LIST(Variants, variants, Variant, variant_free)
 
-/* Whether setting this key would mean anything. */
-bool variant_takes(const Variant *variant, const char *key);
+static inline bool variant_has(const Variant *variant, unsigned traits)
+{
+    return (variant->base->traits & traits) == traits;
+}
+
+/* As typed, or NULL. */
+static inline const char *variant_setting(const Variant *variant, const char *key)
+{
+    return spec_get(variant->spec, key);
+}
+
 /* The value that a key has, given or not, as a user would write it. NULL if it has none. */
-char *variant_value(const Variant *variant, const char *key);
+const char *variant_value(const Variant *variant, const Key *key);
+/* Why this one of its settings has no effect, given the others; or NULL. */
+const char *variant_why_idle(const Variant *variant, const char *key);
 
-const char *variant_macro(const Variant *variant, const char *macro);
+/* NULL if there is no such key. */
+const Key *key_named(const char *name);
+/* "a count", "on or off" */
+char *key_values_text(const Key *key);
+/* The part of a value that is a path, or NULL. */
+const char *key_path_in(const Key *key, const char *value);
 
-#endif
+bool is_source_file(const char *path);
+
+/* A short, unique label for each, which says only what sets it apart from the others. */
+Words *variant_labels(const Variants *variants);

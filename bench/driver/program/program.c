@@ -1,7 +1,6 @@
 #include "program/program.h"
 
 #include "build/cache.h"
-#include "build/recipe.h"
 #include "common/files.h"
 #include "common/progress.h"
 
@@ -56,7 +55,7 @@ static bool install_module(Program *program, const char *source, GError **error)
 {
     g_autofree char *module = build_python_module(source, program->command[0], error);
     g_autofree char *startup =
-        module ? cache_produce("startup", ".python", make_startup_folder, NULL, error) : NULL;
+        module ? cache_make("startup", ".python", make_startup_folder, NULL, error) : NULL;
     if (!startup)
         return false;
     if (strchr(startup, ':'))

@@ -1,7 +1,7 @@
 /* A user's Python program, run unmodified with one of bench/python/'s modules inside it. */
 #pragma once
 
-#include "build/toolchain.h"
+#include "build/python.h"
 #include "python/channel.h"
 
 typedef struct {

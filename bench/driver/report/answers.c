@@ -1,13 +1,14 @@
 /* Sentences derived from verdicts. None claims more than its row's verdict does. */
+#include "analysis/gate.h"
 #include "common/text.h"
+#include "plan/variant.h"
 #include "report/report.h"
 #include "report/table.h"
-#include "store/store.h"
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
-enum { MOST_SUBJECTS = 12, MOST_NAMED = 3 };
+enum { MOST_TOPICS = 12, MOST_NAMED = 3 };
 
 static const double LARGE_GAIN = 0.95;
 
@@ -22,14 +23,6 @@ static void append_change(GString *sentence, Interval interval)
     g_string_append_printf(sentence, "%s %.*f%% (%.*f to %.*f)", sign > 0 ? "costs" : "saves",
                            decimals, change, decimals, fmin(one, other), decimals,
                            fmax(one, other));
-}
-
-static void append_program_share(GString *sentence, const Comparison *comparison, guint variant)
-{
-    Interval share = row_program_share(comparison, variant);
-    if (!isnan(share.ratio))
-        g_string_append_printf(sentence, ", an estimated %.2f%% of the program's own time",
-                               100 * fabs(share.ratio));
 }
 
 static bool differs(Verdict verdict)
@@ -47,74 +40,72 @@ typedef struct {
     StudyView study;
     bool is_variant;
     guint index;
-} Subject;
+} Topic;
 
-static guint subject_size(Subject subject)
+static guint topic_size(Topic topic)
 {
-    return subject.is_variant ? subject.study.count : subject.study.variants;
+    return topic.is_variant ? topic.study.count : topic.study.variants;
 }
 
-static const Comparison *comparison_of(Subject subject, guint member)
+static const Comparison *comparison_of(Topic topic, guint member)
 {
-    return subject.study.comparisons[subject.is_variant ? member : subject.index];
+    return topic.study.comparisons[topic.is_variant ? member : topic.index];
 }
 
-static guint variant_of(Subject subject, guint member)
+static guint variant_of(Topic topic, guint member)
 {
-    return subject.is_variant ? subject.index : member;
+    return topic.is_variant ? topic.index : member;
 }
 
-static Verdict verdict_of(Subject subject, guint member)
+static Verdict verdict_of(Topic topic, guint member)
 {
-    return row_verdict(comparison_of(subject, member), variant_of(subject, member));
+    return row_verdict(comparison_of(topic, member), variant_of(topic, member));
 }
 
-static bool has_baseline(Subject subject, guint member)
+static bool has_baseline(Topic topic, guint member)
 {
-    return !row_at(comparison_of(subject, member), 0)->failure;
+    return !row_at(comparison_of(topic, member), 0)->failure;
 }
 
-static char *member_name(Subject subject, guint member)
+static char *member_name(Topic topic, guint member)
 {
-    return subject.is_variant ? workload_label(subject.study, member)
-                              : g_strdup(label_of(subject.study, member));
+    return topic.is_variant ? workload_label(topic.study, member)
+                            : g_strdup(label_of(topic.study, member));
 }
 
 /* Adds a clause for the member with this verdict that is furthest from the baseline. */
-static void add_extreme(Words *clauses, Subject subject, Verdict verdict)
+static void add_extreme(Words *clauses, Topic topic, Verdict verdict)
 {
     guint extreme = 0;
     double furthest = 0;
-    for (guint member = 0; member < subject_size(subject); member++) {
-        double distance = fabs(
-            row_estimate(comparison_of(subject, member), variant_of(subject, member)).log_ratio);
-        if (verdict_of(subject, member) == verdict && distance > furthest) {
+    for (guint member = 0; member < topic_size(topic); member++) {
+        double distance =
+            fabs(row_estimate(comparison_of(topic, member), variant_of(topic, member)).log_ratio);
+        if (verdict_of(topic, member) == verdict && distance > furthest) {
             furthest = distance;
             extreme = member;
         }
     }
     if (furthest == 0)
         return;
-    g_autofree char *name = member_name(subject, extreme);
+    g_autofree char *name = member_name(topic, extreme);
     g_autoptr(GString) change = g_string_new(NULL);
-    append_change(change,
-                  row_interval(comparison_of(subject, extreme), variant_of(subject, extreme)));
+    append_change(change, row_interval(comparison_of(topic, extreme), variant_of(topic, extreme)));
     GString *clause = g_string_new(NULL);
-    if (subject.is_variant)
+    if (topic.is_variant)
         g_string_printf(clause, "%s on %s", change->str, name);
     else
         g_string_printf(clause, "%s %s", name, change->str);
-    append_program_share(clause, comparison_of(subject, extreme), variant_of(subject, extreme));
     g_ptr_array_add(clauses, g_string_free(clause, FALSE));
 }
 
 /* Adds a clause for the members with this verdict: by name, or as a count if they are many. */
-static void add_group(Words *clauses, Subject subject, Verdict verdict, const char *opening)
+static void add_group(Words *clauses, Topic topic, Verdict verdict, const char *opening)
 {
     g_autoptr(Words) names = words_new();
-    for (guint member = 0; member < subject_size(subject); member++)
-        if (verdict_of(subject, member) == verdict && has_baseline(subject, member))
-            g_ptr_array_add(names, member_name(subject, member));
+    for (guint member = 0; member < topic_size(topic); member++)
+        if (verdict_of(topic, member) == verdict && has_baseline(topic, member))
+            g_ptr_array_add(names, member_name(topic, member));
     if (names->len > MOST_NAMED) {
         words_add_printf(clauses, "%s %u workloads", opening, names->len);
     } else if (names->len) {
@@ -124,38 +115,41 @@ static void add_group(Words *clauses, Subject subject, Verdict verdict, const ch
     }
 }
 
-static void answer_for_variant(Words *answers, Subject subject)
+static void answer_for_variant(Words *answers, Topic topic)
 {
-    const char *label = label_of(subject.study, subject.index);
+    const char *label = label_of(topic.study, topic.index);
     g_autoptr(Words) clauses = words_new();
-    Estimate mean = study_mean(subject.study, subject.index);
-    if (subject.study.count > 1 && differs(estimate_verdict(mean))) {
+    Estimate mean = study_mean(topic.study, topic.index);
+    if (topic.study.count > 1 && differs(estimate_verdict(mean))) {
         g_autoptr(GString) change = g_string_new(NULL);
         append_change(change, estimate_interval(mean, 0.95));
         words_add_printf(clauses, "%s on the geometric mean", change->str);
     }
-    add_extreme(clauses, subject, VERDICT_SLOWER);
-    add_extreme(clauses, subject, VERDICT_FASTER);
-    add_group(clauses, subject, VERDICT_SAME, "is within 1% on");
-    add_group(clauses, subject, VERDICT_UNCLEAR, "is too close to call on");
+    add_extreme(clauses, topic, VERDICT_SLOWER);
+    add_extreme(clauses, topic, VERDICT_FASTER);
+    add_group(clauses, topic, VERDICT_SAME, "is within 1% on");
+    add_group(clauses, topic, VERDICT_UNCLEAR, "is too close to call on");
     g_autofree char *joined = g_strjoinv("; it ", words_vector(clauses));
-    if (clauses->len && g_str_equal(label, "freelist=off"))
+    const Row *row = row_at(topic.study.comparisons[0], topic.index);
+    g_autoptr(Words) differing = keys_that_differ(row, row_at(topic.study.comparisons[0], 0));
+    if (clauses->len && differing->len == 1 && words_contain(differing, "freelist") &&
+        g_strcmp0(setting_of(row, "freelist"), "off") == 0)
         words_add_printf(answers, "Turning the free list off %s.", joined);
     else if (clauses->len)
-        words_add_printf(answers, "Against %s, %s %s.", label_of(subject.study, 0), label, joined);
+        words_add_printf(answers, "Against %s, %s %s.", label_of(topic.study, 0), label, joined);
 }
 
-static void answer_for_workload(Words *answers, Subject subject)
+static void answer_for_workload(Words *answers, Topic topic)
 {
     g_autoptr(Words) clauses = words_new();
-    add_extreme(clauses, subject, VERDICT_FASTER);
+    add_extreme(clauses, topic, VERDICT_FASTER);
     if (!clauses->len)
         WORDS_ADD(clauses, "nothing is surely faster");
-    add_extreme(clauses, subject, VERDICT_SLOWER);
-    g_autofree char *workload = workload_label(subject.study, subject.index);
+    add_extreme(clauses, topic, VERDICT_SLOWER);
+    g_autofree char *workload = workload_label(topic.study, topic.index);
     g_autofree char *joined = g_strjoinv("; ", words_vector(clauses));
-    if (has_baseline(subject, 0))
-        words_add_printf(answers, "On %s, against %s: %s.", workload, label_of(subject.study, 0),
+    if (has_baseline(topic, 0))
+        words_add_printf(answers, "On %s, against %s: %s.", workload, label_of(topic.study, 0),
                          joined);
 }
 
@@ -164,9 +158,8 @@ static void answer_for_workload(Words *answers, Subject subject)
 static bool higher_cap_gains(const Comparison *comparison, const size_t *order, guint low)
 {
     for (guint high = low + 1; high < comparison->rows->len; high++) {
-        PairedSamples samples = row_samples(comparison, (guint)order[high]);
-        samples.baseline = doubles(row_at(comparison, (guint)order[low])->ns_per_op);
-        Estimate estimate = paired_ratio(samples);
+        Estimate estimate = rows_ratio(row_at(comparison, (guint)order[high]),
+                                       row_at(comparison, (guint)order[low]));
         if (estimate_verdict(estimate) == VERDICT_FASTER || estimate.log_ratio < log(LARGE_GAIN))
             return true;
     }
@@ -174,18 +167,17 @@ static bool higher_cap_gains(const Comparison *comparison, const size_t *order, 
 }
 
 /* Walks down from the highest cap for as long as nothing is lost. */
-static void answer_for_caps(Words *answers, Subject subject, const double *caps,
-                            const size_t *order)
+static void answer_for_caps(Words *answers, Topic topic, const double *caps, const size_t *order)
 {
-    const Comparison *comparison = comparison_of(subject, 0);
-    guint count = subject.study.variants;
+    const Comparison *comparison = comparison_of(topic, 0);
+    guint count = topic.study.variants;
     for (guint i = 0; i < count; i++)
         if (row_at(comparison, i)->failure)
             return;
     guint enough = count - 1;
     while (enough > 0 && !higher_cap_gains(comparison, order, enough - 1))
         enough--;
-    g_autofree char *workload = workload_label(subject.study, subject.index);
+    g_autofree char *workload = workload_label(topic.study, topic.index);
     if (enough < count - 1)
         words_add_printf(answers, "Caps above %.0f gain nothing measurable on %s.",
                          caps[order[enough]], workload);
@@ -208,7 +200,7 @@ static void answer_for_failures(Words *answers, StudyView study)
 
 static void answer_for_lone_variant(Words *answers, StudyView study)
 {
-    for (guint i = 0; i < MIN(study.count, MOST_SUBJECTS); i++) {
+    for (guint i = 0; i < MIN(study.count, MOST_TOPICS); i++) {
         g_autofree char *time = text_duration(row_ns_per_op(study.comparisons[i], 0));
         g_autofree char *workload = workload_label(study, i);
         if (*time)
@@ -217,10 +209,36 @@ static void answer_for_lone_variant(Words *answers, StudyView study)
     }
 }
 
+/* A replay times only the containers. This is the command that times the program. */
+static char *how_to_verify(StudyView study)
+{
+    g_autoptr(Words) command = words_new();
+    WORDS_ADD(command, "churnbench", "verify");
+    bool needs_source = false;
+    FOR_EACH (row, study.comparisons[0]->rows)
+        FOR_EACH_TEXT (key, value, row->spec->settings)
+            needs_source |= key_named(key) && key_named(key)->needs == TAKES_POLICY;
+    FOR_EACH (row, study.comparisons[0]->rows) {
+        g_autoptr(Spec) spec = spec_with(row->spec, "source", needs_source ? "system" : NULL);
+        const Base *base = FIND_IN(bases, spec->head);
+        *spec->head = '\0';
+        if (base && base->traits & TAKES_POLICY)
+            words_take(command,
+                       json_object_size(spec->settings) ? spec_text(spec) : g_strdup("name=plain"));
+    }
+    g_autofree char *line = text_shell_command(words_vector(command));
+    return command->len < 4 ? NULL
+                            : g_strdup_printf("These are the containers' times alone. To measure "
+                                              "the whole program: %s -- COMMAND",
+                                              line);
+}
+
 Words *study_answers(StudyView study)
 {
     Words *answers = words_new();
     answer_for_failures(answers, study);
+    for (guint i = 0; i < study.count; i++)
+        WORDS_ADD(answers, study.comparisons[i]->remark);
     if (study.variants == 1)
         answer_for_lone_variant(answers, study);
     g_autofree double *values = g_new(double, study.variants);
@@ -229,26 +247,27 @@ Words *study_answers(StudyView study)
     bool sweeps_caps = study.variants > 2 && g_strcmp0(key, "maxfreelist") == 0;
     bool by_variant = !sweeps_caps && study.variants - 1 <= MAX(study.count, MOST_NAMED);
 
-    guint subjects = by_variant ? study.variants : study.count;
-    for (guint index = by_variant; index < MIN(subjects, MOST_SUBJECTS); index++) {
-        Subject subject = {study, by_variant, index};
-        (by_variant ? answer_for_variant : answer_for_workload)(answers, subject);
+    guint topics = by_variant ? study.variants : study.count;
+    for (guint index = by_variant; index < MIN(topics, MOST_TOPICS); index++) {
+        Topic topic = {study, by_variant, index};
+        (by_variant ? answer_for_variant : answer_for_workload)(answers, topic);
         if (sweeps_caps)
-            answer_for_caps(answers, subject, values, order);
+            answer_for_caps(answers, topic, values, order);
     }
-    if (subjects > MOST_SUBJECTS)
-        words_add_printf(answers, "The table has the other %u.", subjects - MOST_SUBJECTS);
+    if (topics > MOST_TOPICS)
+        words_add_printf(answers, "The table has the other %u.", topics - MOST_TOPICS);
+    if (study.comparisons[0]->profile)
+        words_take(answers, how_to_verify(study));
     return answers;
 }
 
-char *noise_advice(const Results *results)
+static char *noise_advice(const Results *results)
 {
     g_autoptr(GArray) seconds = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < results->comparisons->len; i++) {
-        const Comparison *comparison = results->comparisons->pdata[i];
+    FOR_EACH (comparison, results->comparisons) {
         for (guint row = 1; row < comparison->rows->len; row++) {
             Estimate estimate = row_estimate(comparison, row);
-            double needed = run_number(results_find_run(results, comparison->run), "time") *
+            double needed = number_at(results_find_run(results, comparison->run), "time") *
                             effort_to_settle(estimate);
             if (row_verdict(comparison, row) == VERDICT_UNCLEAR && !isnan(estimate.log_ratio) &&
                 !row_at(comparison, row)->is_control)
@@ -265,4 +284,14 @@ char *noise_advice(const Results *results)
     return g_strdup_printf("The machine was too noisy to call %u rows; about --time %s would "
                            "settle half of them, and --time %s all.",
                            seconds->len, typical, most);
+}
+
+Words *results_remarks(const Results *results)
+{
+    Words *remarks = words_new();
+    bool passes = true;
+    words_extend(remarks, results->gaps);
+    words_take(remarks, noise_advice(results));
+    words_take(remarks, gate_conclusion(results, &passes));
+    return remarks;
 }

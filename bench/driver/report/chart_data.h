@@ -2,10 +2,9 @@
  *
  * Users' text reaches gnuplot only as tab-separated data or within single quotes, where it
  * runs nothing, and with look-alikes for the few characters that it would still act on. */
-#ifndef CHART_DATA_H
-#define CHART_DATA_H
+#pragma once
 
-#include "analysis/results.h"
+#include "analysis/rows.h"
 
 typedef struct {
     const char *template;
@@ -34,5 +33,3 @@ void sketch_set_text(Sketch *sketch, const char *name, const char *text);
 /* `number` tells apart long labels that would be cut to the same text. The result is the caller's.
  */
 char *chart_label(const char *text, guint number);
-
-#endif

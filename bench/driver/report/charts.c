@@ -1,8 +1,7 @@
-/* Runs gnuplot. Each chart is three files: NAME.tsv, NAME.gp, and the NAME.svg that
- * `gnuplot NAME.gp` draws from them. */
+#include "report/charts.h"
+
 #include "common/files.h"
 #include "report/chart_data.h"
-#include "report/report.h"
 
 #include <glib/gstdio.h>
 
@@ -13,9 +12,8 @@ typedef struct {
     bool with_png;
 } Drawing;
 
-static void chart_free(void *data)
+void chart_free(Chart *chart)
 {
-    Chart *chart = data;
     g_free(chart->title);
     g_free(chart->name);
     g_free(chart->script);
@@ -33,7 +31,7 @@ static char *slug(const char *text)
     return g_strdup(g_strcanon(cut, G_CSET_a_2_z G_CSET_DIGITS, '-'));
 }
 
-static bool add_chart(GPtrArray *charts, const Sketch *sketch, Chart chart, GError **error)
+static bool add_chart(Charts *charts, const Sketch *sketch, Chart chart, GError **error)
 {
     g_autofree char *name = chart.name;
     if (!sketch->data->len)
@@ -48,11 +46,11 @@ static bool add_chart(GPtrArray *charts, const Sketch *sketch, Chart chart, GErr
         g_strdup_printf("name = '%s'\n%s\n%s\n%s", name, sketch->settings->str, style, template);
     chart.data = g_strdup(sketch->data->str);
     chart.name = g_steal_pointer(&name);
-    g_ptr_array_add(charts, g_memdup2(&chart, sizeof chart));
+    charts_add(charts, BOXED(chart));
     return true;
 }
 
-static bool add_study_charts(GPtrArray *charts, StudyView study, guint number, GError **error)
+static bool add_study_charts(Charts *charts, StudyView study, guint number, GError **error)
 {
     const char *name = study.comparisons[0]->study;
     g_autofree char *study_slug = slug(name + strspn(name, G_CSET_DIGITS "-"));
@@ -102,18 +100,17 @@ static void draw(void *item, void *context)
         g_free(run_gnuplot(chart, drawing->folder, "png = 1", error));
 }
 
-GPtrArray *report_charts(const Results *results, const char *folder, bool with_png, GError **error)
+Charts *draw_charts(const Results *results, const char *folder, bool with_png, GError **error)
 {
-    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func(chart_free);
-    g_autoptr(GArray) studies = results_studies(results);
-    for (guint i = 0; i < studies->len; i++)
-        if (!add_study_charts(charts, g_array_index(studies, StudyView, i), i + 1, error))
+    g_autoptr(Charts) charts = charts_new();
+    guint number = 0;
+    FOR_EACH_STUDY (study, results)
+        if (!add_study_charts(charts, study, ++number, error))
             return NULL;
     g_autofree char *charts_folder = g_build_filename(folder, "charts", NULL);
     g_mkdir(charts_folder, 0777);
-    run_in_parallel(charts, draw, &(Drawing){charts_folder, with_png});
-    for (guint i = 0; i < charts->len; i++) {
-        Chart *chart = charts->pdata[i];
+    run_in_parallel(&charts->array, draw, &(Drawing){charts_folder, with_png});
+    FOR_EACH (chart, charts) {
         if (chart->error) {
             g_propagate_prefixed_error(
                 error, g_steal_pointer(&chart->error),

@@ -1,3 +1,4 @@
+#include "report/metrics.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -31,9 +32,8 @@ static void append_row(GString *csv, const Comparison *comparison, guint index)
     append_number(csv, interval.low);
     append_number(csv, interval.high);
     append_text(csv, verdict_names[row_verdict(comparison, index)]);
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        append_number(csv, row->metrics[metric]);
-    append_number(csv, row_program_share(comparison, index).ratio);
+    for (const Metric *metric = metrics; metric->name; metric++)
+        append_number(csv, row_metric(row, metric->name));
     append_text(csv, row->failure ? row->failure : "");
     csv->str[csv->len - 1] = '\n';
 }
@@ -42,14 +42,12 @@ char *report_csv(const Results *results)
 {
     GString *csv =
         g_string_new("study,workload,variant,label,ns_per_op,ratio,ratio_low,ratio_high,verdict,");
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        append_text(csv, metric_names[metric]);
-    g_string_append(csv, "program_time_share,failure\n");
-    for (guint i = 0; i < results->comparisons->len; i++) {
-        const Comparison *comparison = results->comparisons->pdata[i];
+    for (const Metric *metric = metrics; metric->name; metric++)
+        append_text(csv, metric->name);
+    g_string_append(csv, "failure\n");
+    FOR_EACH (comparison, results->comparisons)
         for (guint row = 0; row < comparison->rows->len; row++)
             if (!row_at(comparison, row)->is_control)
                 append_row(csv, comparison, row);
-    }
     return g_string_free(csv, FALSE);
 }

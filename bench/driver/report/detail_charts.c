@@ -43,7 +43,7 @@ static double set_memory_unit(Sketch *sketch, const Comparison *comparison)
 {
     double largest = 0;
     for (guint row = 0; row < comparison->rows->len; row++)
-        largest = fmax(largest, row_at(comparison, row)->metrics[METRIC_PEAK_RSS_BYTES]);
+        largest = fmax(largest, row_metric(row_at(comparison, row), PEAK_RSS));
     double unit = largest < 2 << 20 ? 1 << 10 : 1 << 20;
     sketch_set_text(sketch, "unit", unit == 1 << 10 ? "KiB" : "MiB");
     sketch_set_number(sketch, "largest", fmax(largest / unit, 1));
@@ -52,7 +52,7 @@ static double set_memory_unit(Sketch *sketch, const Comparison *comparison)
 
 static void pareto_point(GString *block, const Comparison *comparison, guint row, double unit)
 {
-    double peak = row_at(comparison, row)->metrics[METRIC_PEAK_RSS_BYTES];
+    double peak = row_metric(row_at(comparison, row), PEAK_RSS);
     double ns = row_ns_per_op(comparison, row);
     Interval interval = row_interval(comparison, row);
     if (!isnan(peak) && !isnan(ns))
@@ -75,9 +75,8 @@ static Sketch sketch_pareto(StudyView study, guint index)
     g_autofree double *times = g_new(double, study.variants);
     g_autofree bool *on_front = g_new(bool, study.variants);
     for (guint row = 0; row < study.variants; row++) {
-        const char *variant = row_at(comparison, row)->variant;
-        bool is_floor = g_str_equal(variant, "floor") || g_str_has_prefix(variant, "floor,");
-        peaks[row] = is_floor ? NAN : row_at(comparison, row)->metrics[METRIC_PEAK_RSS_BYTES];
+        bool is_floor = g_str_equal(row_at(comparison, row)->spec->head, "floor");
+        peaks[row] = is_floor ? NAN : row_metric(row_at(comparison, row), PEAK_RSS);
         times[row] = row_ns_per_op(comparison, row);
     }
     pareto_front(peaks, times, study.variants, on_front);
@@ -92,7 +91,7 @@ static Sketch sketch_pareto(StudyView study, guint index)
 /* The last sample is taken after everything is dropped, and goes a little past the end. */
 static void memory_curve(GString *block, const Comparison *comparison, guint row, double unit)
 {
-    GArray *bytes = row_at(comparison, row)->rss_bytes;
+    GArray *bytes = row_at(comparison, row)->series[SERIES_RSS_BYTES];
     for (guint i = 0; bytes->len > 2 && i < bytes->len; i++) {
         double progress = i + 1 < bytes->len ? (double)i / (bytes->len - 2) : 1.125;
         g_string_append_printf(block, "%g\t%g\n", progress * comparison->rss_cycles,
@@ -113,11 +112,10 @@ static Sketch sketch_memory(StudyView study, guint index)
 
 static void resize_point(GString *block, const Comparison *comparison, guint row, double steps)
 {
-    const double *metrics = row_at(comparison, row)->metrics;
-    if (comparison->profile && !isnan(metrics[METRIC_SPARE_SLOT_SHARE]) &&
-        !isnan(metrics[METRIC_BUFFER_RESIZES]))
-        g_string_printf(block, "%g\t%g\n", 100 * metrics[METRIC_SPARE_SLOT_SHARE],
-                        metrics[METRIC_BUFFER_RESIZES] * steps);
+    double spare = row_metric(row_at(comparison, row), "spare_slot_share");
+    double resizes = row_metric(row_at(comparison, row), "buffer_resizes_per_op");
+    if (comparison->profile && !isnan(spare + resizes))
+        g_string_printf(block, "%g\t%g\n", 100 * spare, resizes * steps);
 }
 
 static Sketch sketch_resizes(StudyView study, guint index)
@@ -125,7 +123,7 @@ static Sketch sketch_resizes(StudyView study, guint index)
     Sketch sketch = sketch_about("resizes", study, index, "Reallocs against spare capacity",
                                  "Exact counts over the whole trace. Less is better on both.");
     add_series(&sketch, study.comparisons[index], resize_point,
-               profile_count(study.comparisons[index]->profile, "steps"));
+               number_at(study.comparisons[index]->profile, "steps"));
     return sketch;
 }
 
@@ -138,14 +136,14 @@ static Sketch sketch_caps(StudyView study, guint index)
                                            "first_use_misses", "too_long_misses"};
     const json_t *profile = study.comparisons[index]->profile;
     const json_t *caps = json_object_get(profile, "caps");
-    for (size_t i = 0; profile_count(profile, "tuples") > 0 && i < json_array_size(caps); i++) {
+    for (size_t i = 0; number_at(profile, "tuples") > 0 && i < json_array_size(caps); i++) {
         const json_t *cap = json_array_get(caps, i);
-        g_string_append_printf(sketch.data, "%.0f\t%g", profile_count(cap, "cap"),
-                               profile_count(cap, "retained_bytes") / 1024);
+        g_string_append_printf(sketch.data, "%.0f\t%g", number_at(cap, "cap"),
+                               number_at(cap, "retained_bytes") / 1024);
         for (size_t outcome = 0; outcome < G_N_ELEMENTS(outcomes); outcome++)
             g_string_append_printf(sketch.data, "\t%g",
-                                   100 * profile_count(cap, outcomes[outcome]) /
-                                       profile_count(profile, "tuples"));
+                                   100 * number_at(cap, outcomes[outcome]) /
+                                       number_at(profile, "tuples"));
         g_string_append_c(sketch.data, '\n');
     }
     return sketch;

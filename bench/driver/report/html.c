@@ -1,16 +1,15 @@
 /* report.html. The markup is in scripts/report.html, as named fragments with {{slots}}. */
 #include "common/files.h"
+#include "report/charts.h"
 #include "report/report.h"
 #include "report/table.h"
-#include "store/folder.h"
-#include "store/store.h"
 
 #include <math.h>
 
 typedef struct {
     GHashTable *fragments;
     const Results *results;
-    GPtrArray *charts;
+    const Charts *charts;
     guint next_chart; /* they come in the order of the page */
 } Page;
 
@@ -50,7 +49,7 @@ static GString *list_items(const Page *page, Words *lines)
 {
     GString *items = g_string_new(NULL);
     for (guint i = 0; i < lines->len; i++)
-        FILL(page, items, "item", "text", lines->pdata[i]);
+        FILL(page, items, "item", "text", word_at(lines, i));
     return items;
 }
 
@@ -74,11 +73,11 @@ static void add_table(const Page *page, GString *out, StudyView study)
     FILL(page, out, "table", "head_html", head->str, "body_html", body->str);
 }
 
-static void add_charts(Page *page, GString *out, const Comparison *subject, bool details)
+static void add_charts(Page *page, GString *out, const Comparison *comparison, bool details)
 {
     for (; page->next_chart < page->charts->len; page->next_chart++) {
-        const Chart *chart = page->charts->pdata[page->next_chart];
-        if (chart->subject != subject || chart->is_detail != details)
+        const Chart *chart = page->charts->at[page->next_chart];
+        if (chart->comparison != comparison || chart->is_detail != details)
             return;
         g_autofree char *encoded = g_base64_encode((const guchar *)chart->svg, strlen(chart->svg));
         FILL(page, out, "chart", "title", chart->title, "svg_html", encoded);
@@ -117,7 +116,7 @@ static void add_run(const Page *page, GString *out, const json_t *run)
          "command", run_text(run, "command"), "facts_html", facts->str);
 }
 
-char *report_html(const Results *results, GPtrArray *charts, GError **error)
+static char *report_html(const Results *results, const Charts *charts, GError **error)
 {
     g_autofree char *template = files_read_source("scripts/report.html", error);
     if (!template)
@@ -126,10 +125,9 @@ char *report_html(const Results *results, GPtrArray *charts, GError **error)
     Page page = {fragments, results, charts, 0};
     g_autoptr(GString) answers = g_string_new(NULL);
     g_autoptr(GString) sections = g_string_new(NULL);
-    g_autoptr(GArray) studies = results_studies(results);
-    for (guint i = 0; i < studies->len; i++) {
-        StudyView study = g_array_index(studies, StudyView, i);
-        g_autofree char *number = g_strdup_printf("%u", i + 1);
+    guint studies = 0;
+    FOR_EACH_STUDY (study, results) {
+        g_autofree char *number = g_strdup_printf("%u", ++studies);
         g_autoptr(Words) sentences = study_answers(study);
         g_autoptr(GString) items = list_items(&page, sentences);
         FILL(&page, answers, "answers", "number", number, "title", study.comparisons[0]->title,
@@ -144,9 +142,14 @@ char *report_html(const Results *results, GPtrArray *charts, GError **error)
              "contents_html", contents->str);
     }
 
-    g_autoptr(Words) cautions = results_gaps(results);
-    g_autofree char *advice = noise_advice(results);
-    WORDS_ADD(cautions, advice);
+    g_autoptr(Words) cautions = results_remarks(results);
+    bool has_synthetic = false;
+    FOR_EACH (comparison, results->comparisons)
+        has_synthetic |= !comparison->profile && !comparison->is_program;
+    if (has_synthetic)
+        WORDS_ADD(cautions,
+                  "A synthetic workload does nothing but make and drop containers. A whole "
+                  "program gains or loses far less.");
     g_autoptr(GString) caution_items = list_items(&page, cautions);
     g_autoptr(GString) runs = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(results->runs); i++)
@@ -155,4 +158,14 @@ char *report_html(const Results *results, GPtrArray *charts, GError **error)
     FILL(&page, html, "page", "answers_html", answers->str, "cautions_html", caution_items->str,
          "studies_html", sections->str, "runs_html", runs->str);
     return g_string_free(html, FALSE);
+}
+
+bool report_publish(const Results *results, const char *folder, bool with_png, GError **error)
+{
+    g_autofree char *csv = report_csv(results);
+    if (!files_write(folder, "summary.csv", csv, error))
+        return false;
+    g_autoptr(Charts) charts = draw_charts(results, folder, with_png, error);
+    g_autofree char *html = charts ? report_html(results, charts, error) : NULL;
+    return html && files_write(folder, "report.html", html, error);
 }

@@ -24,23 +24,28 @@ static void append_table(GString *page, const Table *table)
     }
 }
 
+/* Takes `lines` over. */
+static void append_list(GString *page, Words *lines)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        g_string_append(page, i ? "- " : "\n- ");
+        append_escaped(page, word_at(lines, i));
+        g_string_append_c(page, '\n');
+    }
+    g_ptr_array_unref(lines);
+}
+
 char *report_markdown(const Results *results)
 {
     GString *page = g_string_new(NULL);
-    g_autoptr(GArray) studies = results_studies(results);
-    for (guint i = 0; i < studies->len; i++) {
-        StudyView study = g_array_index(studies, StudyView, i);
-        g_string_append(page, i ? "\n### " : "### ");
+    FOR_EACH_STUDY (study, results) {
+        g_string_append(page, page->len ? "\n### " : "### ");
         append_escaped(page, study.comparisons[0]->title);
         g_string_append(page, "\n\n");
         g_autoptr(Table) table = table_new(study, false);
         append_table(page, table);
-        g_autoptr(Words) answers = study_answers(study);
-        for (guint line = 0; line < answers->len; line++) {
-            g_string_append(page, line ? "- " : "\n- ");
-            append_escaped(page, answers->pdata[line]);
-            g_string_append_c(page, '\n');
-        }
+        append_list(page, study_answers(study));
     }
+    append_list(page, results_remarks(results));
     return g_string_free(page, FALSE);
 }

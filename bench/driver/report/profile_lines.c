@@ -3,7 +3,7 @@
 static void add_shares(Words *lines, const char *heading, const json_t *profile, const char *key,
                        const char *total_key)
 {
-    double total = profile_count(profile, total_key);
+    double total = number_at(profile, total_key);
     GString *line = g_string_new(heading);
     const char *bin = NULL;
     const json_t *count = NULL;
@@ -18,7 +18,7 @@ static void add_shares(Words *lines, const char *heading, const json_t *profile,
 
 Words *profile_lines(const json_t *profile)
 {
-#define COUNT(key) profile_count(profile, key)
+#define COUNT(key) number_at(profile, key)
     Words *lines = words_new();
     words_add_printf(lines,
                      "Python 3.%.0f ran for %.2f s of processor time while recorded, with %.0f "

@@ -83,9 +83,8 @@ static Sketch sketch_lines(StudyView study)
         for (guint place = 0; place < study.variants; place++) {
             guint variant = (guint)order[place];
             Interval interval = row_interval(study.comparisons[workload], variant);
-            g_autofree char *tick = chart_label(row_at(study.comparisons[0], variant)->label +
-                                                    (key ? strlen(key) + 1 : 0),
-                                                variant);
+            const Row *row = row_at(study.comparisons[0], variant);
+            g_autofree char *tick = chart_label(key ? setting_of(row, key) : row->label, variant);
             widest_tick = MAX(widest_tick, text_width(tick));
             g_string_append_printf(sketch.data, "%u\t%s\t%g\t%g\t%g\n", place, tick, interval.ratio,
                                    interval.low, interval.high);
@@ -142,7 +141,7 @@ static Sketch sketch_times(StudyView study)
     int rows = 0;
     int widest = 0;
     for (guint workload = 0; workload < study.count; workload++) {
-        GArray *samples = row_at(study.comparisons[workload], 0)->ns_per_op;
+        GArray *samples = row_at(study.comparisons[workload], 0)->series[SERIES_NS];
         if (!samples->len)
             continue;
         g_autofree char *name = shown_workload(study, workload);

@@ -1,31 +1,12 @@
 #include "report/table.h"
 
 #include "common/text.h"
+#include "report/metrics.h"
 
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
-static char *percentage(double share)
-{
-    return isnan(share) ? g_strdup("") : g_strdup_printf("%.1f%%", 100 * share);
-}
-
-static const struct {
-    Metric metric;
-    bool is_main;
-    const char *heading;
-    char *(*format)(double value);
-} metric_columns[] = {
-    {METRIC_PEAK_RSS_BYTES, true, "peak", text_bytes},
-    {METRIC_RETAINED_RSS_BYTES, false, "retained", text_bytes},
-    {METRIC_TUPLE_HIT_RATE, true, "tuple hits", percentage},
-    {METRIC_ALLOCATOR_CALLS, false, "allocator calls/op", text_rounded},
-    {METRIC_BYTES_MOVED, false, "bytes moved/op", text_rounded},
-    {METRIC_SPARE_SLOT_SHARE, true, "spare", percentage},
-    {METRIC_PAGE_FAULTS, false, "faults/op", text_rounded},
-    {METRIC_LONGEST_PAUSE_NS, false, "longest pause", text_duration},
-    {METRIC_COLLECTIONS, true, "collections", text_rounded},
-};
+DEFINE_LIST(Metrics, metrics, Metric, NULL)
 
 static char *without_folders(const char *text)
 {
@@ -43,22 +24,42 @@ char *workload_label(StudyView study, guint index)
     return file ? without_folders(text) : g_strdup(text);
 }
 
+Words *keys_that_differ(const Row *row, const Row *other)
+{
+    Words *differing = words_new();
+    g_autoptr(json_t) either = json_copy(row->spec->settings);
+    json_object_update(either, other->spec->settings);
+    FOR_EACH_TEXT (key, value, either)
+        if (!g_str_equal(key, "name") &&
+            g_strcmp0(setting_of(row, key), setting_of(other, key)) != 0)
+            WORDS_ADD(differing, key);
+    if (!g_str_equal(row->spec->head, other->spec->head))
+        WORDS_ADD(differing, "base");
+    return differing;
+}
+
+const char *setting_of(const Row *row, const char *key)
+{
+    const char *given = spec_get(row->spec, key);
+    return given ? given : text_at(json_object_get(row->setup, "settings"), key);
+}
+
 char *swept_number(StudyView study, double *values, size_t *order)
 {
-    g_autofree char *key = NULL;
-    bool is_sweep = true;
-    for (guint i = 0; i < study.variants; i++) {
-        g_auto(GStrv) halves = g_strsplit(row_at(study.comparisons[0], i)->label, "=", 2);
-        if (!key)
-            key = g_strdup(halves[0]);
-        is_sweep = is_sweep && halves[0] && halves[1] && g_str_equal(halves[0], key) &&
-                   text_to_number(key, halves[1], 0, INFINITY, &values[i], NULL);
+    const Rows *rows = study.comparisons[0]->rows;
+    g_autoptr(Words) first = keys_that_differ(rows->at[0], rows->at[rows->len > 1]);
+    const char *key = first->len == 1 ? word_at(first, 0) : NULL;
+    for (guint i = 0; i < rows->len; i++) {
+        g_autoptr(Words) differing = keys_that_differ(rows->at[0], rows->at[i]);
+        const char *value = key ? setting_of(rows->at[i], key) : NULL;
+        if (!value || differing->len != words_contain(differing, key) ||
+            !text_to_number(key, value, 0, INFINITY, &values[i], NULL))
+            key = NULL;
         order[i] = i;
     }
-    if (!is_sweep)
-        return NULL;
-    gsl_sort_index(order, values, 1, study.variants);
-    return g_steal_pointer(&key);
+    if (key)
+        gsl_sort_index(order, values, 1, study.variants);
+    return g_strdup(key);
 }
 
 static void add_cell(Table *table, char *text, double value)
@@ -88,11 +89,11 @@ static void add_fixed_cells(Table *table, const char *workload, const char *labe
     table->rows++;
 }
 
-static bool has_figures(StudyView study, Metric metric)
+static bool has_figures(StudyView study, const Metric *metric)
 {
     for (guint i = 0; i < study.count; i++)
         for (guint variant = 0; variant < study.variants; variant++)
-            if (!isnan(row_at(study.comparisons[i], variant)->metrics[metric]))
+            if (!isnan(row_metric(row_at(study.comparisons[i], variant), metric->name)))
                 return true;
     return false;
 }
@@ -106,20 +107,10 @@ Table *table_new(StudyView study, bool every_metric)
     g_array_set_clear_func(table->cells, clear_cell);
     for (int i = 0; i < FIXED_COLUMNS; i++)
         add_cell(table, g_strdup(headings[i]), NAN);
-    size_t shown[G_N_ELEMENTS(metric_columns)];
-    guint metrics = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(metric_columns); i++) {
-        if ((every_metric || metric_columns[i].is_main) &&
-            has_figures(study, metric_columns[i].metric)) {
-            shown[metrics++] = i;
-            add_cell(table, g_strdup(metric_columns[i].heading), NAN);
-        }
-    }
-    bool has_trace = false;
-    for (guint i = 0; i < study.count; i++)
-        has_trace |= study.comparisons[i]->profile != NULL;
-    if (has_trace)
-        add_cell(table, g_strdup("of program"), NAN);
+    g_autoptr(Metrics) shown = metrics_new();
+    for (const Metric *metric = metrics; metric->name; metric++)
+        if (metric->heading && (every_metric || metric->is_main) && has_figures(study, metric))
+            add_cell(table, g_strdup(metrics_add(shown, (Metric *)metric)->heading), NAN);
     table->columns = table->cells->len;
 
     for (guint i = 0; i < study.count; i++) {
@@ -129,15 +120,9 @@ Table *table_new(StudyView study, bool every_metric)
             const Row *row = row_at(comparison, variant);
             add_fixed_cells(table, workload, row->label, row_ns_per_op(comparison, variant),
                             row_interval(comparison, variant), row_verdict(comparison, variant));
-            for (guint column = 0; column < metrics; column++) {
-                double value = row->metrics[metric_columns[shown[column]].metric];
-                add_cell(table, metric_columns[shown[column]].format(value), value);
-            }
-            double share = row_program_share(comparison, variant).ratio;
-            if (has_trace)
-                add_cell(table,
-                         isnan(share) ? g_strdup("") : g_strdup_printf("%+.2f%%", 100 * share),
-                         share);
+            FOR_EACH (metric, shown)
+                add_cell(table, metric->format(row_metric(row, metric->name)),
+                         row_metric(row, metric->name));
         }
     }
     for (guint variant = 1; study.count > 1 && variant < study.variants; variant++) {

@@ -1,8 +1,7 @@
 /* A study's table as cells of text, for the terminal, Markdown and HTML to lay out. */
-#ifndef TABLE_H
-#define TABLE_H
+#pragma once
 
-#include "analysis/results.h"
+#include "analysis/rows.h"
 
 typedef struct {
     char *text;
@@ -45,9 +44,12 @@ static inline bool column_holds_words(guint column)
 /* A workload's text without the folders of its paths, unless another in the study needs them. */
 char *workload_label(StudyView study, guint index);
 
+/* The value that a row's variant has for a key, given or not; or NULL. */
+const char *setting_of(const Row *row, const char *key);
+/* Those in which two rows' variants differ, with "base" for their bases. */
+Words *keys_that_differ(const Row *row, const Row *other);
+
 /* If the study's variants differ in one key alone, and its values are numbers: that key, with
  * the values put in `values` and the variants' indices, by rising value, in `order`.
  * Otherwise NULL, and `order` is the order given. The key is the caller's. */
 char *swept_number(StudyView study, double *values, size_t *order);
-
-#endif

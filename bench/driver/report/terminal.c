@@ -51,18 +51,16 @@ static void print_table(const Table *table)
 
 void report_print(const Results *results)
 {
-    g_autoptr(GArray) studies = results_studies(results);
-    for (guint i = 0; i < studies->len; i++) {
-        StudyView study = g_array_index(studies, StudyView, i);
+    FOR_EACH_STUDY (study, results) {
         printf("%s%s%s\n\n", styled(BOLD), study.comparisons[0]->title, styled(PLAIN));
         g_autoptr(Table) table = table_new(study, false);
         print_table(table);
         g_autoptr(Words) answers = study_answers(study);
         for (guint line = 0; line < answers->len; line++)
-            printf("%s%s\n", line ? "" : "\n", (const char *)answers->pdata[line]);
+            printf("%s%s\n", line ? "" : "\n", word_at(answers, line));
         putchar('\n');
     }
-    g_autofree char *advice = noise_advice(results);
-    if (advice)
-        printf("%s\n\n", advice);
+    g_autoptr(Words) remarks = results_remarks(results);
+    for (guint i = 0; i < remarks->len; i++)
+        printf("%s\n\n", word_at(remarks, i));
 }

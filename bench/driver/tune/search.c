@@ -1,5 +1,6 @@
 #include "tune/search.h"
 
+#include "build/core_build.h"
 #include "common/progress.h"
 
 #include <math.h>
@@ -13,19 +14,9 @@ static const double SHORTEST_RACE = 0.01;
 static const double LONGEST_RACE = 0.1;
 static const double PAGE_BYTES = 4096;
 
-/* Those that tend to matter most come first, in case time runs out. */
-static const char *const default_space[] = {
-    ("alloc=pymalloc,glibc,jemalloc,mimalloc,tcmalloc,"
-     "pymalloc+jemalloc,pymalloc+mimalloc,pymalloc+tcmalloc"),
-    "maxsavesize=4,32,256",
-    "maxfreelist=0,16,256,2000,10000,100000,10000000",
-    "growth=1.25,1.5,2,4",
-    "first=1,2,4,8,16",
-    "shrink=half,quarter,never",
-};
-
+/* A variant that has been raced. */
 typedef struct {
-    Phrase *phrase;
+    Spec *spec;
     double log_time;   /* relative to the start, through the leaders in between */
     double log_memory; /* the same for peaks, as a mean over the workloads */
     bool fits;
@@ -35,32 +26,22 @@ typedef struct {
     const SearchRequest *request;
     GArray *findings;
     guint leader;
-    GHashTable *tried;    /* variants' texts */
-    GPtrArray *start_run; /* of Comparison: the start's memory */
-    GPtrArray *leader_run;
+    Words *tried;           /* variants' texts */
+    Comparisons *start_run; /* for the start's memory */
+    Comparisons *leader_run;
     double race_seconds;
 } Search;
 
-GPtrArray *search_default_space(void)
+Comparisons *search_measure(const SearchRequest *request, const Variants *variants,
+                            const Goal *goal)
 {
-    GPtrArray *space = g_ptr_array_new_with_free_func((GDestroyNotify)phrase_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(default_space); i++)
-        g_ptr_array_add(space, phrase_parse_sweep(default_space[i], NULL, NULL));
-    return space;
-}
-
-GPtrArray *measure_variants(const Session *session, GPtrArray *variants, GPtrArray *tasks,
-                            double seconds, Passes passes)
-{
-    g_autoptr(GPtrArray) lineups = lineups_new();
-    for (guint i = 0; i < tasks->len; i++)
-        lineup_for(lineups, variants, tasks->pdata[i]);
-    lineups_prepare(lineups, passes & PASS_TIME ? layouts_for(seconds) : 0, session->limits, false);
-    GPtrArray *comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
-    for (guint i = 0; i < tasks->len; i++)
-        g_ptr_array_add(comparisons,
-                        session_measure(session, lineup_for(lineups, variants, tasks->pdata[i]),
-                                        tasks->pdata[i], seconds, passes));
+    Comparisons *comparisons = comparisons_new();
+    FOR_EACH (workload, request->workloads) {
+        bool admitted = session_admit(request->session, variants, workload, NULL);
+        g_assert(admitted); /* each was checked as it was made */
+        session_build(request->session, false);
+        comparisons_add(comparisons, session_compare(request->session, variants, workload, goal));
+    }
     return comparisons;
 }
 
@@ -69,84 +50,79 @@ static const Finding *leader_of(const Search *search)
     return &g_array_index(search->findings, Finding, search->leader);
 }
 
-static double metric_of(GPtrArray *run, guint task, guint row, Metric metric)
+static double metric_of(const Comparisons *run, guint workload, guint row, const char *metric)
 {
-    return row_at(run->pdata[task], row)->metrics[metric];
-}
-
-static bool any_above(GPtrArray *run, Metric metric, double sign, double limit)
-{
-    for (guint task = 0; task < run->len; task++)
-        if (sign * metric_of(run, task, 0, metric) > limit)
-            return true;
-    return false;
+    return row_metric(row_at(run->at[workload], row), metric);
 }
 
 /* The first pruning needs no build. Where the counts are unknown, everything is tried. */
 static bool key_can_matter(const Search *search, const char *key)
 {
-    GPtrArray *run = search->leader_run;
-    if (!(search->request->start->traits & COUNTS_FREE_LISTS) || !leader_of(search)->fits)
+    bool misses_tuples = false;
+    bool resizes_lists = false;
+    FOR_EACH (comparison, search->leader_run) {
+        misses_tuples |= row_metric(row_at(comparison, 0), "tuple_hit_rate") < 1;
+        resizes_lists |= row_metric(row_at(comparison, 0), "buffer_resizes_per_op") > 0;
+    }
+    if (search->request->start->base == &user_base || !leader_of(search)->fits)
         return true;
     if (g_str_equal(key, "maxfreelist") || g_str_equal(key, "maxsavesize"))
-        return any_above(run, METRIC_TUPLE_HIT_RATE, -1, -1);
-    if (g_strv_contains((const char *[]){"growth", "first", "shrink", NULL}, key))
-        return any_above(run, METRIC_BUFFER_RESIZES, 1, 0);
-    return true;
+        return misses_tuples;
+    return resizes_lists ||
+           !g_strv_contains((const char *[]){"growth", "first", "shrink", NULL}, key);
 }
 
 /* The leader with `key` set to `value`, or with NULL put back as the start has it. The keys
  * keep one order, so that equal variants have equal texts. */
-static Phrase *with_value(const Search *search, const char *key, const char *value)
+static Spec *with_value(const Search *search, const char *key, const char *value)
 {
     const Variant *start = search->request->start;
-    Phrase *phrase = phrase_copy(start->phrase);
-    for (guint i = 0; i < search->request->space->len; i++) {
-        const char *name = ((const Phrase *)search->request->space->pdata[i])->head;
+    Spec *spec = spec_copy(start->spec);
+    FOR_EACH (sweep, search->request->space) {
+        const char *name = sweep->key;
         const char *chosen =
-            g_str_equal(name, key) ? value : phrase_get(leader_of(search)->phrase, name);
-        g_autofree char *original = variant_value(start, name);
-        if (chosen && g_strcmp0(chosen, original) != 0)
-            phrase_set(phrase, name, chosen);
+            g_str_equal(name, key) ? value : spec_get(leader_of(search)->spec, name);
+        const char *original = variant_setting(start, name);
+        if (chosen &&
+            g_strcmp0(chosen, original ? original : variant_value(start, key_named(name))) != 0) {
+            json_object_del(spec->settings, name);
+            set_text(spec->settings, name, chosen);
+        }
     }
-    return phrase;
+    return spec;
 }
 
-static int changes(const Search *search, const Phrase *phrase)
+static int changes(const Search *search, const Spec *spec)
 {
     int count = 0;
-    for (guint i = 0; i < phrase->settings->len; i++) {
-        const Setting *setting = phrase_setting(phrase, i);
-        count += g_strcmp0(setting->value,
-                           phrase_get(search->request->start->phrase, setting->key)) != 0;
-    }
+    FOR_EACH_TEXT (key, value, spec->settings)
+        count += g_strcmp0(value, variant_setting(search->request->start, key)) != 0;
     return count;
 }
 
 /* The leader, then its neighbours along one key that are valid, installed and new. */
-static GPtrArray *neighbours(Search *search, const Phrase *sweep)
+static Variants *neighbours(Search *search, const Sweep *sweep)
 {
-    GPtrArray *variants = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free);
-    g_ptr_array_add(variants, variant_new(leader_of(search)->phrase, NULL));
-    guint values = key_can_matter(search, sweep->head) ? sweep->settings->len : 0;
+    Variants *variants = variants_new();
+    variants_add(variants, variant_new(leader_of(search)->spec, NULL));
+    guint values = key_can_matter(search, sweep->key) ? sweep->values->len : 0;
     for (guint i = 0; i <= values; i++) {
-        g_autoptr(Phrase) phrase =
-            with_value(search, sweep->head, i < values ? phrase_setting(sweep, i)->value : NULL);
-        g_autoptr(Variant) variant = variant_new(phrase, NULL);
-        if (variant && variant_check_installed(variant, NULL) &&
-            g_hash_table_add(search->tried, g_strdup(variant->text)))
-            g_ptr_array_add(variants, g_steal_pointer(&variant));
+        g_autoptr(Spec) spec =
+            with_value(search, sweep->key, i < values ? word_at(sweep->values, i) : NULL);
+        g_autoptr(Variant) variant = variant_new(spec, NULL);
+        if (variant && !words_contain(search->tried, variant->text) &&
+            variant_check_installed(variant, NULL) && variant_check_keys(variant, NULL))
+            WORDS_ADD(search->tried, variants_add(variants, g_steal_pointer(&variant))->text);
     }
     return variants;
 }
 
-static Finding weigh_memory(const Search *search, GPtrArray *run, guint row)
+static Finding weigh_memory(const Search *search, const Comparisons *run, guint row)
 {
     Finding finding = {.fits = true};
-    for (guint task = 0; task < run->len; task++) {
-        double peak = metric_of(run, task, row, METRIC_PEAK_RSS_BYTES);
-        double start =
-            fmax(PAGE_BYTES, metric_of(search->start_run, task, 0, METRIC_PEAK_RSS_BYTES));
+    for (guint workload = 0; workload < run->len; workload++) {
+        double peak = metric_of(run, workload, row, PEAK_RSS);
+        double start = fmax(PAGE_BYTES, metric_of(search->start_run, workload, 0, PEAK_RSS));
         finding.fits &= peak <= search->request->max_memory * start;
         finding.log_memory += log(fmax(PAGE_BYTES, peak) / start) / run->len;
     }
@@ -154,43 +130,39 @@ static Finding weigh_memory(const Search *search, GPtrArray *run, guint row)
 }
 
 /* With the same allocator, a variant can hardly be faster unless it does less of something. */
-static bool does_less_work(GPtrArray *run, guint row)
+static bool does_less_work(const Comparisons *run, guint row)
 {
-    static const Metric costs[] = {METRIC_ALLOCATOR_CALLS, METRIC_BYTES_MOVED,
-                                   METRIC_PEAK_RSS_BYTES};
-    for (guint task = 0; task < run->len; task++)
+    static const char *const costs[] = {"allocator_calls_per_op", "bytes_moved_per_op", PEAK_RSS};
+    for (guint workload = 0; workload < run->len; workload++)
         for (size_t i = 0; i < G_N_ELEMENTS(costs); i++)
-            if (!(metric_of(run, task, row, costs[i]) >= 0.98 * metric_of(run, task, 0, costs[i])))
+            if (!(metric_of(run, workload, row, costs[i]) >=
+                  0.98 * metric_of(run, workload, 0, costs[i])))
                 return true;
     return false;
 }
 
 /* The second pruning, on exact counts and memory. */
-static void prune(const Search *search, GPtrArray *variants, const char *key)
+static void prune(const Search *search, Variants *variants, const char *key)
 {
-    g_autoptr(GPtrArray) run = measure_variants(search->request->session, variants,
-                                                search->request->tasks, 0, PASS_COUNTS);
+    g_autoptr(Comparisons) run = search_measure(search->request, variants, NULL);
     const Finding *leader = leader_of(search);
     for (guint row = variants->len - 1; row > 0; row--) {
         Finding finding = weigh_memory(search, run, row);
-        bool simpler = changes(search, ((Variant *)variants->pdata[row])->phrase) <
-                       changes(search, leader->phrase);
-        bool may_be_faster =
-            g_str_equal(key, "alloc") || g_str_has_prefix(key, "env.") || does_less_work(run, row);
+        bool simpler = changes(search, variants->at[row]->spec) < changes(search, leader->spec);
+        bool may_be_faster = key_named(key)->needs != TAKES_POLICY || does_less_work(run, row);
         if (leader->fits ? !finding.fits || !(simpler || may_be_faster)
                          : !finding.fits && !(finding.log_memory < leader->log_memory))
-            g_ptr_array_remove_index(variants, row);
+            g_ptr_array_remove_index(&variants->array, row);
     }
 }
 
 static void crown(Search *search, guint leader)
 {
     search->leader = leader;
-    g_autoptr(GPtrArray) alone = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free);
-    g_ptr_array_add(alone, variant_new(leader_of(search)->phrase, NULL));
-    g_clear_pointer(&search->leader_run, g_ptr_array_unref);
-    search->leader_run =
-        measure_variants(search->request->session, alone, search->request->tasks, 0, PASS_COUNTS);
+    g_autoptr(Variants) alone = variants_new();
+    variants_add(alone, variant_new(leader_of(search)->spec, NULL));
+    g_clear_pointer(&search->leader_run, comparisons_free);
+    search->leader_run = search_measure(search->request, alone, NULL);
 }
 
 /* A variant's result in a race. The leader's is all 0. */
@@ -200,17 +172,16 @@ typedef struct {
     double standard_error;
 } Placing;
 
-static Placing place(const Search *search, GPtrArray *run, GPtrArray *variants, guint row)
+static Placing place(const Search *search, const Comparisons *run, Variants *variants, guint row)
 {
     const Finding *leader = leader_of(search);
-    Phrase *phrase = ((Variant *)variants->pdata[row])->phrase;
-    StudyView study = {(const Comparison *const *)run->pdata, run->len, variants->len};
-    Estimate estimate = study_mean(study, row);
+    Spec *spec = variants->at[row]->spec;
+    Estimate estimate = study_mean(study_of(run), row);
     Placing placing = {weigh_memory(search, run, row), estimate.log_ratio, estimate.standard_error};
-    placing.finding.phrase = phrase;
+    placing.finding.spec = spec;
     placing.finding.log_time = leader->log_time + estimate.log_ratio;
     placing.handicapped +=
-        COST_OF_A_CHANGE * (changes(search, phrase) - changes(search, leader->phrase));
+        COST_OF_A_CHANGE * (changes(search, spec) - changes(search, leader->spec));
     return placing;
 }
 
@@ -234,16 +205,18 @@ static bool is_in_doubt(const Placing *loser, const Placing *winner)
 
 static void record(Search *search, Finding finding)
 {
-    finding.phrase = phrase_copy(finding.phrase);
+    finding.spec = spec_copy(finding.spec);
     g_array_append_val(search->findings, finding);
 }
 
 /* Runs one heat, and takes those that it settles out of `variants`. If it leaves a doubt and
  * `may_repeat`, the winner and the doubtful stay in for another. */
-static void run_heat(Search *search, GPtrArray *variants, double seconds, bool may_repeat)
+static void run_heat(Search *search, Variants *variants, double seconds, bool may_repeat)
 {
-    g_autoptr(GPtrArray) run = measure_variants(search->request->session, variants,
-                                                search->request->tasks, seconds, PASS_TIME);
+    Goal goal = search->request->session->goal;
+    goal.seconds = goal.most_seconds = seconds;
+    goal.skips_pauses = true;
+    g_autoptr(Comparisons) run = search_measure(search->request, variants, &goal);
     g_autofree Placing *placings = g_new0(Placing, variants->len);
     guint best = 0;
     for (guint row = 1; row < variants->len; row++) {
@@ -263,7 +236,7 @@ static void run_heat(Search *search, GPtrArray *variants, double seconds, bool m
             leader = search->findings->len;
         if (!isnan(placings[row].handicapped))
             record(search, placings[row].finding);
-        g_ptr_array_remove_index(variants, row);
+        g_ptr_array_remove_index(&variants->array, row);
     }
     if (leader != search->leader)
         crown(search, leader);
@@ -271,12 +244,12 @@ static void run_heat(Search *search, GPtrArray *variants, double seconds, bool m
 
 /* One hiccup of the machine can hide a gain from a short heat, and a value is raced only once
  * against each leader. So what is in doubt runs again, for longer. */
-static void race(Search *search, GPtrArray *variants)
+static void race(Search *search, Variants *variants)
 {
     double seconds = search->race_seconds;
     for (int heat = 1; variants->len > 1; heat++) {
         double longer = 2 * seconds;
-        double both_cost = (seconds + longer) * variants->len * search->request->tasks->len;
+        double both_cost = (seconds + longer) * variants->len * search->request->workloads->len;
         run_heat(search, variants, seconds,
                  heat < MOST_HEATS && seconds_now() + both_cost < search->request->deadline);
         seconds = longer;
@@ -287,19 +260,19 @@ static void race(Search *search, GPtrArray *variants)
 static void descend(Search *search)
 {
     const SearchRequest *request = search->request;
-    guint keys = request->space->len;
+    guint key_count = request->space->len;
     double seconds_per_variant = 0;
-    for (guint turn = 0, unchanged = 0; unchanged < keys; turn++, unchanged++) {
-        const Phrase *sweep = request->space->pdata[turn % keys];
+    for (guint turn = 0, unchanged = 0; unchanged < key_count; turn++, unchanged++) {
+        const Sweep *sweep = request->space->at[turn % key_count];
         double started = seconds_now();
-        g_autoptr(GPtrArray) variants = neighbours(search, sweep);
+        g_autoptr(Variants) variants = neighbours(search, sweep);
         guint count = variants->len;
         if (started + seconds_per_variant * count > request->deadline)
             return;
         if (count == 1)
             continue;
-        prune(search, variants, sweep->head);
-        note("Tuning %s: %u of %u values are worth a race; %.0f s of searching left.", sweep->head,
+        prune(search, variants, sweep->key);
+        note("Tuning %s: %u of %u values are worth a race; %.0f s of searching left.", sweep->key,
              variants->len - 1, count - 1, fmax(0, request->deadline - seconds_now()));
         guint leader = search->leader;
         if (seconds_now() < request->deadline)
@@ -310,10 +283,10 @@ static void descend(Search *search)
     }
 }
 
-static GPtrArray *finalists(const Search *search, guint others)
+static Variants *finalists(const Search *search, guint others)
 {
-    GPtrArray *phrases = g_ptr_array_new_with_free_func((GDestroyNotify)phrase_free);
-    g_ptr_array_add(phrases, phrase_copy(leader_of(search)->phrase));
+    Variants *variants = variants_new();
+    variants_add(variants, variant_new(leader_of(search)->spec, NULL));
     guint count = search->findings->len;
     g_autofree double *times = g_new(double, count);
     g_autofree double *memories = g_new(double, count);
@@ -323,44 +296,44 @@ static GPtrArray *finalists(const Search *search, guint others)
         memories[i] = g_array_index(search->findings, Finding, i).log_memory;
     }
     pareto_front(times, memories, count, on_front);
-    for (guint i = count - 1; i > 0 && phrases->len <= others; i--)
+    for (guint i = count - 1; i > 0 && variants->len <= others; i--)
         if (on_front[i] && i != search->leader)
-            g_ptr_array_add(phrases,
-                            phrase_copy(g_array_index(search->findings, Finding, i).phrase));
-    return phrases;
+            variants_add(variants,
+                         variant_new(g_array_index(search->findings, Finding, i).spec, NULL));
+    return variants;
 }
 
 static void clear_finding(void *finding)
 {
-    phrase_free(((Finding *)finding)->phrase);
+    spec_free(((Finding *)finding)->spec);
 }
 
-GPtrArray *search_settings(const SearchRequest *request, guint others, GError **error)
+Variants *search_settings(const SearchRequest *request, guint others, GError **error)
 {
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
     g_array_set_clear_func(findings, clear_finding);
     g_array_append_vals(
-        findings, &(Finding){phrase_copy(request->start->phrase), .fits = request->max_memory >= 1},
-        1);
-    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_hash_table_add(tried, g_strdup(request->start->text));
+        findings, &(Finding){spec_copy(request->start->spec), .fits = request->max_memory >= 1}, 1);
+    g_autoptr(Words) tried = words_new();
+    WORDS_ADD(tried, request->start->text);
     Search search = {.request = request, .findings = findings, .tried = tried};
     crown(&search, 0);
-    g_autoptr(GPtrArray) start_run = search.start_run = g_ptr_array_ref(search.leader_run);
+    g_autoptr(Comparisons) start_run = search.start_run =
+        (Comparisons *)g_ptr_array_ref(&search.leader_run->array);
     const char *failure = NULL;
-    for (guint task = 0; task < start_run->len && !failure; task++)
-        failure = row_at(start_run->pdata[task], 0)->failure;
+    for (guint workload = 0; workload < start_run->len && !failure; workload++)
+        failure = row_at(start_run->at[workload], 0)->failure;
 
     /* Races get a third of the time or so, over three rounds of the keys; builds take the rest. */
     guint rows = 1;
-    for (guint i = 0; i < request->space->len; i++)
-        rows += ((const Phrase *)request->space->pdata[i])->settings->len + 1;
+    FOR_EACH (sweep, request->space)
+        rows += sweep->values->len + 1;
     search.race_seconds =
-        CLAMP((request->deadline - seconds_now()) / 8 / rows / request->tasks->len, SHORTEST_RACE,
-              LONGEST_RACE);
+        CLAMP((request->deadline - seconds_now()) / 8 / rows / request->workloads->len,
+              SHORTEST_RACE, LONGEST_RACE);
     if (!failure)
         descend(&search);
-    g_ptr_array_unref(search.leader_run);
+    comparisons_free(search.leader_run);
     if (failure)
         (void)BROKEN(error, "%s failed: %s", request->start->text, failure);
     else if (leader_of(&search)->fits ||

@@ -100,7 +100,7 @@ void check_core(char **arguments)
 {
     Reply reply = worker_start(arguments[0]);
     bool full = strcmp(arguments[1], "full") == 0;
-    bool may_fail_allocations = strcmp(arguments[2], "allocation-failures") == 0;
+    bool may_fail_allocations = !&core_aborts_without_memory;
     catch_fatal_signals();
     worker_send(&reply, sizeof reply);
     worker_receive();

@@ -1,9 +1,11 @@
 #include "workloads/stage.h"
 
+#include "workloads/lived_heap.h"
 #include "workloads/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #define WORKLOAD(symbol, ...) extern const Workload symbol;
@@ -11,7 +13,7 @@
 #undef WORKLOAD
 
 const CatalogEntry catalog[] = {
-#define WORKLOAD(symbol, name, about, ...) {name, &(symbol), {__VA_ARGS__}},
+#define WORKLOAD(symbol, name, about, parameters) {name, &(symbol), parameters},
 #include "workloads/catalog.def"
 #undef WORKLOAD
     {0}};
@@ -27,7 +29,7 @@ typedef struct Scratch {
 Object **held;
 Object *item_pool[ITEM_COUNT];
 
-static const Workload *staged;
+static const Staging *staged;
 static int64_t held_count;
 static uint64_t random_state;
 static Scratch *newest_scratch;
@@ -103,13 +105,51 @@ void stage_make_items(void)
             item_pool[i] = made(int_new(FIRST_ITEM_VALUE + i));
 }
 
-WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings,
-                           uint64_t seed)
+static _Noreturn void refuse(const char *name, const char *problem)
 {
+    fprintf(stderr, "%s: %s\n", basename(name), problem);
+    exit(2);
+}
+
+void stage_choose(Staging *staging, const char *name, char **settings)
+{
+    const CatalogEntry custom = {name, &custom_workload,
+                                 custom_parameters ? custom_parameters : UNDECLARED_PARAMETERS};
+    const CatalogEntry *entry = catalog;
+    while (entry->name && strcmp(entry->name, name) != 0)
+        entry++;
+    entry = entry->name ? entry : &custom;
+    if (!(staging->workload = entry->workload))
+        refuse(name, "is not one of our workloads, and does not define `custom_workload`");
+    bool valid = parameters_declare(&staging->parameters, entry->parameters);
+    for (; valid && *settings; settings++)
+        valid = parameters_assign(&staging->parameters, name, *settings);
+    if (!valid || !parameters_are_whole(&staging->parameters))
+        refuse(name, staging->parameters.problem);
+}
+
+int64_t parameter(const char *name)
+{
+    if (!parameter_named(&staged->parameters, name))
+        refuse(name, "the workload reads this parameter, but does not declare it");
+    return parameter_value(&staged->parameters, name);
+}
+
+WorkloadShape stage_set_up(const Staging *staging, uint64_t seed)
+{
+    static bool is_lived_in;
+    staged = staging;
+    if (!is_lived_in && parameter("heap") == 0) {
+        heap_live_in();
+        is_lived_in = true;
+    }
     stage_make_items();
-    staged = workload;
     random_state = scramble(seed);
-    WorkloadShape shape = workload->set_up(settings);
+    const Parameters *all = &staging->parameters;
+    const Parameter *trace = parameter_named(all, "trace");
+    WorkloadShape shape = staging->workload->set_up(
+        &(WorkloadSettings){parameter_value(all, "len"), parameter_value(all, "live"),
+                            parameter_value(all, "lists"), trace ? trace->text : NULL});
     held_count = shape.held;
     held = scratch(held_count, sizeof(Object *));
     return shape;
@@ -117,8 +157,8 @@ WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *set
 
 void stage_populate(void)
 {
-    if (staged->populate)
-        staged->populate();
+    if (staged->workload->populate)
+        staged->workload->populate();
 }
 
 static void fold(Census *census, int64_t value)

@@ -2,16 +2,27 @@
 #ifndef STAGE_H
 #define STAGE_H
 
+#include "workloads/parameters.h"
 #include "workloads/workload.h"
 
 typedef struct {
     const char *name;
     const Workload *workload;
-    WorkloadSettings defaults;
+    const char *parameters;
 } CatalogEntry;
 
 /* Ends with an entry whose name is NULL. */
 extern const CatalogEntry catalog[];
+
+/* A workload with its parameters. */
+typedef struct {
+    const Workload *workload;
+    Parameters parameters;
+} Staging;
+
+/* `settings` are KEY=VALUE, end with NULL, and must last. A name that is not in the catalog is the
+ * user's own file, linked into this worker. On a mistake it says so and exits with status 2. */
+void stage_choose(Staging *staging, const char *name, char **settings);
 
 typedef struct {
     uint64_t checksum; /* of all that is held, and of the items' reference counts */
@@ -21,8 +32,7 @@ typedef struct {
 
 /* Fills `item_pool`, once. Setting up a workload does this too. */
 void stage_make_items(void);
-WorkloadShape stage_set_up(const Workload *workload, const WorkloadSettings *settings,
-                           uint64_t seed);
+WorkloadShape stage_set_up(const Staging *staging, uint64_t seed);
 void stage_populate(void);
 /* Without `every_item` it leaves out what lists hold, which is quicker and counts the same slots.
  */

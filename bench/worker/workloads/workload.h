@@ -9,7 +9,15 @@
 #define WORKLOAD_H
 
 #include "core.h"
-#include "workloads/settings.h"
+
+/* The commonest parameters; 0 or NULL if the workload has none of that name. */
+typedef struct {
+    int64_t len, live, lists;
+    const char *trace; /* in the decoded form: see replay_steps.h */
+} WorkloadSettings;
+
+/* Any parameter that the workload declares; for a choice, its place among them, from 0. */
+int64_t parameter(const char *name);
 
 typedef struct {
     int64_t cycle_ops; /* after this many operations the work repeats, or is more of the same */
@@ -27,6 +35,9 @@ typedef struct {
 
 /* The name under which a user's file defines its workload. */
 CORE_OPTIONAL extern const Workload custom_workload;
+/* Declares its parameters, as in PARAMETERS("depth=8 width=4:0..64"): see parameters.h. */
+#define PARAMETERS(declared) const char custom_parameters[] = declared
+CORE_OPTIONAL extern const char custom_parameters[];
 
 /* NULL at first; an entry that is not NULL owns a reference. */
 extern Object **held;

@@ -1,0 +1,172 @@
+#include "analysis/corrections.h"
+
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+
+enum { ROUNDS_PER_FREAK = 10, FEWEST_OLD_ROUNDS = 4, ENOUGH_OLD_ROUNDS = 8 };
+
+static const double SLOW_ROUND = 0.22;   /* a quarter more, as a log ratio */
+static const double LUCKY_ERRORS = 3;    /* the standard errors that luck explains */
+static const double LARGEST_LUCK = 0.03; /* whatever those say */
+static const double ALONE_SHARE = 0.15;  /* of an effect: how far off the old rounds may be */
+
+static double log_ratio_at(PairedSamples samples, size_t index)
+{
+    bool is_there =
+        index < samples.count && samples.variant[index] > 0 && samples.baseline[index] > 0;
+    return is_there ? log(samples.variant[index] / samples.baseline[index]) : NAN;
+}
+
+/* Results in format version 1 have no steady times: their spikes were shared out as they ran. */
+static bool has_steady_times(const Observations *seen)
+{
+    return seen->steady.count == seen->rounds.count;
+}
+
+static Fit fit_steady(const Observations *seen)
+{
+    return fit_trimmed(has_steady_times(seen) ? seen->steady : seen->rounds);
+}
+
+bool round_is_slow(const Observations *seen, size_t round)
+{
+    g_auto(Fit) usual = fit_steady(seen);
+    return fabs(log_ratio_at(seen->steady, round) - usual.log_ratio) > SLOW_ROUND;
+}
+
+/* About one layout in a hundred runs a tight loop two or three times as slowly. That is the
+ * linker's doing if a new process on the same layout is slow too, and such layouts are rare. */
+static Fit fit_sums_less_freaks(const Observations *seen, double usual)
+{
+    size_t count = seen->rounds.count;
+    g_autofree double *variant = g_memdup2(seen->rounds.variant, count * sizeof(double));
+    g_autofree double *baseline = g_memdup2(seen->rounds.baseline, count * sizeof(double));
+    size_t freaks = 0;
+    for (size_t round = 0; round < count; round++) {
+        double first = log_ratio_at(seen->steady, round) - usual;
+        double again = log_ratio_at(seen->retries, round) - usual;
+        if (fabs(first) > SLOW_ROUND && again / first > 0.5) {
+            (first > 0 ? variant : baseline)[round] /= exp(fabs(first));
+            freaks++;
+        }
+    }
+    bool are_rare = freaks <= MAX(1U, count / ROUNDS_PER_FREAK);
+    return fit_sums(are_rare ? (PairedSamples){variant, baseline, count} : seen->rounds);
+}
+
+/* Exchanges the two unless luck explains the gap between them. */
+static void prefer_if_it_differs(Fit *chosen, Fit *plainer, bool may_test)
+{
+    double luck = may_test ? LUCKY_ERRORS * fits_gap_error(chosen, plainer) : INFINITY;
+    if (fabs(plainer->log_ratio - chosen->log_ratio) > fmin(luck, LARGEST_LUCK)) {
+        Fit steadier = *chosen;
+        *chosen = *plainer;
+        *plainer = steadier;
+    }
+}
+
+typedef struct {
+    Fit fit;
+    double typical; /* the trimmed mean of the rounds as they were seen */
+    double sums;    /* less freak layouts */
+    double scatter; /* of one round's steady ratio */
+} Paired;
+
+static Paired fit_paired(const Observations *seen)
+{
+    Paired paired = {fit_steady(seen)};
+    g_auto(Fit) typical = fit_trimmed(seen->rounds);
+    g_auto(Fit) sums = fit_sums_less_freaks(seen, paired.fit.log_ratio);
+    paired.typical = typical.log_ratio;
+    paired.sums = sums.log_ratio;
+    paired.scatter = gsl_stats_sd(paired.fit.influences, 1, paired.fit.count);
+    prefer_if_it_differs(&paired.fit, &typical, has_steady_times(seen));
+    prefer_if_it_differs(&paired.fit, &sums, has_steady_times(seen));
+    return paired;
+}
+
+/* The machine's speed changes from one stretch to the next. It shows in their steady times, as the
+ * gap to the turns that the same processes then took. */
+static double old_round_ratio(const Observations *seen, size_t round)
+{
+    double drift = log_ratio_at(seen->alone_steady, round) - log_ratio_at(seen->aged_steady, round);
+    return log_ratio_at(seen->alone, round) - (isnan(drift) ? 0 : drift);
+}
+
+/* The first old round only raises a doubt: to count it too would be to pick the unlucky ones. */
+static Fit fit_alone(const Observations *seen)
+{
+    g_autofree double *ratios = g_new(double, seen->alone.count);
+    g_autofree double *ones = g_new(double, seen->alone.count);
+    size_t count = 0;
+    for (size_t round = 1; round < seen->alone.count; round++) {
+        ones[count] = 1;
+        ratios[count] = exp(old_round_ratio(seen, round));
+        if (!isnan(ratios[count]))
+            count++;
+    }
+    if (count < 2)
+        return (Fit){count ? log(ratios[0]) : old_round_ratio(seen, 0), .count = count};
+    return fit_trimmed((PairedSamples){ratios, ones, count});
+}
+
+/* A few old processes are unlikely to meet a cost that few processes have, so they are held
+ * against all that lies between the typical round and the sums. */
+static AloneFinding judge_alone(const Paired *paired, const Fit *alone)
+{
+    double low = fmin(paired->typical, paired->fit.log_ratio);
+    double high = fmax(paired->typical, paired->fit.log_ratio);
+    double gap = fabs(alone->log_ratio - CLAMP(alone->log_ratio, low, high));
+    double allowed = fmax(fmax(LARGEST_LUCK, ALONE_SHARE * fabs(alone->log_ratio)),
+                          2 * paired->scatter / sqrt((double)MAX(1, alone->count)));
+    if (!(gap > allowed))
+        return ALONE_AGREES;
+    bool is_sure =
+        alone->count >= FEWEST_OLD_ROUNDS &&
+        estimate_interval(fits_mean(alone, 1, false), 0.999).high < exp(alone->log_ratio + gap);
+    return is_sure || alone->count >= ENOUGH_OLD_ROUNDS ? ALONE_DIFFERS : ALONE_IN_DOUBT;
+}
+
+AloneFinding hold_against_alone(const Observations *seen)
+{
+    if (seen->rounds.count < 2)
+        return ALONE_AGREES;
+    Paired paired = fit_paired(seen);
+    g_auto(Fit) alone = fit_alone(seen);
+    AloneFinding finding = judge_alone(&paired, &alone);
+    fit_clear(&paired.fit);
+    return finding;
+}
+
+static Fit fit_workload(const Observations *seen, double *doubt)
+{
+    Paired paired = fit_paired(seen);
+    Fit alone = fit_alone(seen);
+    AloneFinding finding = judge_alone(&paired, &alone);
+    fit_clear(finding == ALONE_DIFFERS ? &paired.fit : &alone);
+    if (finding != ALONE_DIFFERS && has_steady_times(seen))
+        *doubt += (finding == ALONE_AGREES ? paired.sums : alone.log_ratio) - paired.fit.log_ratio;
+    return finding == ALONE_DIFFERS ? alone : paired.fit;
+}
+
+Estimate corrected_ratio(const Observations *workloads, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (workloads[i].rounds.count < 2)
+            return no_estimate();
+    g_autofree Fit *fits = g_new(Fit, count);
+    double sums = 0;
+    double doubt = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_auto(Fit) plain = fit_sums(workloads[i].rounds);
+        fits[i] = fit_workload(&workloads[i], &doubt);
+        sums += plain.log_ratio;
+    }
+    Estimate estimate = fits_mean(fits, count, !has_steady_times(workloads));
+    estimate.set_aside = sums / (double)count - estimate.log_ratio;
+    estimate.doubt = doubt / (double)count;
+    estimate.looks = count == 1 ? workloads->looks : 0; /* nobody waited for a mean to settle */
+    for (size_t i = 0; i < count; i++)
+        fit_clear(&fits[i]);
+    return estimate;
+}

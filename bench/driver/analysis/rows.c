@@ -1,0 +1,89 @@
+#include "analysis/rows.h"
+
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+
+Observations rows_observed(const Row *variant, const Row *baseline)
+{
+#define PAIRED(name)                                                                               \
+    {                                                                                              \
+        doubles(variant->series[name]), doubles(baseline->series[name]),                           \
+            MIN(variant->series[name]->len, baseline->series[name]->len)                           \
+    }
+    return (Observations){PAIRED(SERIES_NS),
+                          PAIRED(SERIES_STEADY_NS),
+                          PAIRED(SERIES_RETRY_NS),
+                          PAIRED(SERIES_ALONE_NS),
+                          PAIRED(SERIES_ALONE_STEADY_NS),
+                          PAIRED(SERIES_AGED_STEADY_NS),
+                          MAX(variant->looks, baseline->looks)};
+}
+
+Estimate rows_ratio(const Row *variant, const Row *baseline)
+{
+    Observations seen = rows_observed(variant, baseline);
+    return corrected_ratio(&seen, 1);
+}
+
+Estimate row_estimate(const Comparison *comparison, guint index)
+{
+    return rows_ratio(row_at(comparison, index), row_at(comparison, 0));
+}
+
+Interval row_interval(const Comparison *comparison, guint index)
+{
+    if (index == 0 && !row_at(comparison, 0)->failure)
+        return (Interval){1, 1, 1};
+    return estimate_interval(row_estimate(comparison, index), 0.95);
+}
+
+Verdict row_verdict(const Comparison *comparison, guint index)
+{
+    if (row_at(comparison, index)->failure)
+        return VERDICT_FAILED;
+    return index == 0 ? VERDICT_BASELINE : estimate_verdict(row_estimate(comparison, index));
+}
+
+double row_ns_per_op(const Comparison *comparison, guint index)
+{
+    const Row *row = row_at(comparison, index);
+    Observations seen = rows_observed(row, row_at(comparison, 0));
+    GArray *samples = row->series[SERIES_NS];
+    if (hold_against_alone(&seen) != ALONE_DIFFERS)
+        return samples->len
+                   ? gsl_stats_wmean(doubles(comparison->ops), 1, doubles(samples), 1, samples->len)
+                   : NAN;
+    double sum = 0;
+    int stretches = 0;
+    for (size_t round = 1; round < seen.alone.count; round++) {
+        sum += seen.alone.variant[round];
+        stretches += seen.alone.variant[round] > 0;
+    }
+    return sum / stretches;
+}
+
+StudyView study_of(const Comparisons *comparisons)
+{
+    return (StudyView){comparisons->at, comparisons->len, comparisons->at[0]->rows->len};
+}
+
+StudyView next_study(const Results *results, StudyView study)
+{
+    const Comparisons *all = results->comparisons;
+    guint first = study.count ? (guint)(study.comparisons - all->at) + study.count : 0;
+    guint end = first;
+    while (end < all->len && g_str_equal(all->at[end]->study, all->at[first]->study) &&
+           all->at[end]->rows->len == all->at[first]->rows->len)
+        end++;
+    return end > first ? (StudyView){all->at + first, end - first, all->at[first]->rows->len}
+                       : (StudyView){0};
+}
+
+Estimate study_mean(StudyView study, guint variant)
+{
+    g_autofree Observations *workloads = g_new(Observations, study.count);
+    for (guint i = 0; i < study.count; i++)
+        workloads[i] =
+            rows_observed(row_at(study.comparisons[i], variant), row_at(study.comparisons[i], 0));
+    return corrected_ratio(workloads, study.count);
+}

@@ -1,0 +1,15 @@
+/* A whole command under one variant, as a subject. An op is one run of it. */
+#pragma once
+
+#include "measure/subject.h"
+#include "plan/variant.h"
+#include "plan/workload.h"
+
+/* Refuses a variant that cannot be applied to this program, without running the program. Returns
+ * the fingerprint of all that its runs depend on. */
+char *program_admit(const Variant *variant, const Workload *workload, GError **error);
+
+/* A subject for each row, and last the first over again as a control, whose row this adds. It runs
+ * the program once, to fill the file cache and to learn its shape. */
+Subjects *program_subjects(Comparison *comparison, const Variants *variants,
+                           const Workload *workload, Limits limits, Shape *shape);

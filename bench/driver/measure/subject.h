@@ -1,0 +1,61 @@
+/* A subject: something that can be started on a layout, given turns, and stopped. The engine
+ * knows no more of workers and programs than this. */
+#pragma once
+
+#include "store/results.h"
+
+typedef struct {
+    double timeout_seconds; /* for any one request, or one run of a program */
+    double memory_bytes;    /* resident */
+} Limits;
+
+/* What each subject does in one stretch of a round. */
+typedef struct {
+    int64_t ops; /* on the clock, over all the turns */
+    int64_t turns;
+    double turn_ns;      /* about what one takes */
+    int64_t age_ops;     /* off the clock, before the first turn */
+    int64_t lead_in_ops; /* off the clock, before every turn */
+    bool is_trial;       /* it only sets the pace, and counts towards no metric */
+} Work;
+
+/* The times of one stretch, as they were seen. */
+typedef struct {
+    double ns; /* what it is charged */
+    double cpu_ns;
+    double steady_ns; /* less the spikes in it; `ns` if those cannot be told */
+} Sample;
+
+typedef struct Subject Subject;
+
+/* A subject that cannot go on fails its row, and is then only stopped. */
+struct Subject {
+    Row *row;
+    const char *code; /* the same for subjects whose layouts of one number would be the same file */
+    /* Makes a layout ready. Called on several threads at once; may be NULL. */
+    void (*prepare)(Subject *subject, int layout);
+    void (*start)(Subject *subject, int layout, uint64_t seed);
+    /* Takes turn `number`, from 0. Returns true if it needs another; if not, fills in `sample`. */
+    bool (*turn)(Subject *subject, const Work *work, int64_t number, Sample *sample);
+    void (*stop)(Subject *subject);
+    void (*free)(Subject *subject);
+    bool sits_out; /* of the rounds to come */
+};
+
+static inline void subject_free(Subject *subject)
+{
+    subject->free(subject);
+}
+
+DEFINE_LIST(Subjects, subjects, Subject, subject_free)
+
+/* What the passes before the timing learnt of a workload. */
+typedef struct {
+    int64_t cycle_ops;
+    double working_set_bytes; /* the largest of any subject */
+    /* For a whole program, which has one op a round and no age: how long that takes. Otherwise 0.
+     */
+    double run_ns;
+    bool takes_turns; /* false if each turn is a whole run, so that there is no more to see alone */
+    int fewest_rounds;
+} Shape;

@@ -1,0 +1,102 @@
+#include "measure/worker_subject.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const double PIECE_NS = 20e3;
+
+Process *worker_subject_spawn(const WorkerSubject *self, const char *executable, uint64_t seed,
+                              const char *setting, Addresses addresses)
+{
+    g_autoptr(Words) arguments = words_new();
+    WORDS_ADD(arguments, self->workload->spec->head);
+    words_add_printf(arguments, "%" PRIu64, seed);
+    FOR_EACH_TEXT (key, value, self->workload->spec->settings)
+        words_add_printf(arguments, "%s=%s", key,
+                         value == self->workload->trace ? self->decoded_trace : value);
+    WORDS_ADD(arguments, setting);
+    return worker_start(self->worker->variant, executable, "serve",
+                        (const char *const *)words_vector(arguments), self->limits, addresses);
+}
+
+bool worker_subject_stands(const WorkerSubject *self, const Process *process)
+{
+    if (process->failure)
+        row_fail(self->subject.row, process->failure);
+    return !self->subject.row->failure;
+}
+
+/* A link that fails here fails again in `start`, which can say so. */
+static void prepare(Subject *subject, int layout)
+{
+    g_free(recipe_link(((WorkerSubject *)subject)->worker->recipe, layout, NULL));
+}
+
+static void start(Subject *subject, int layout, uint64_t seed)
+{
+    WorkerSubject *self = (WorkerSubject *)subject;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *executable = recipe_link(self->worker->recipe, layout, &error);
+    if (!executable) {
+        row_fail(subject->row, error->message);
+        return;
+    }
+    self->seed = seed;
+    self->age_ops = 0;
+    self->process = worker_subject_spawn(self, executable, seed, NULL, RANDOM_ADDRESSES);
+    process_ask(self->process, REQUEST_POPULATE, 0);
+    worker_subject_stands(self, self->process);
+}
+
+static void keep_if_among_longest(Pause *pauses, Pause pause)
+{
+    for (Pause *kept = pauses; kept < pauses + PAUSES_KEPT; kept++) {
+        Pause shorter = pause.ns > kept->ns ? *kept : pause;
+        *kept = pause.ns > kept->ns ? pause : *kept;
+        pause = shorter;
+    }
+}
+
+static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sample)
+{
+    WorkerSubject *self = (WorkerSubject *)subject;
+    Request request = {REQUEST_TURN, work->ops / work->turns + (number < work->ops % work->turns),
+                       (int64_t)CLAMP(work->turn_ns / PIECE_NS, 2, MOST_PIECES),
+                       work->lead_in_ops + (number ? 0 : work->age_ops)};
+    process_send(self->process, request);
+    request.third += self->age_ops;
+    self->age_ops = request.third + request.first;
+    if (!work->is_trial)
+        keep_if_among_longest(
+            self->pauses, (Pause){reply_number(self->process, "pause_ns"), self->seed, request});
+    if (number + 1 < work->turns)
+        return worker_subject_stands(self, self->process);
+
+    process_ask(self->process, REQUEST_TOTALS, 0);
+    if (!worker_subject_stands(self, self->process))
+        return false;
+    *sample =
+        (Sample){fmax(1, reply_number(self->process, "ns")), reply_number(self->process, "cpu_ns"),
+                 fmax(1, reply_number(self->process, "steady_ns"))};
+    if (!work->is_trial)
+        reply_count_metrics(self->process, subject->row);
+    return false;
+}
+
+static void stop(Subject *subject)
+{
+    WorkerSubject *self = (WorkerSubject *)subject;
+    if (self->process && !process_check_memory(self->process))
+        worker_subject_stands(self, self->process);
+    g_clear_pointer(&self->process, process_free);
+}
+
+Subject *worker_subject_new(Row *row, const Worker *worker, const Workload *workload,
+                            const char *decoded_trace, Limits limits)
+{
+    if (worker->failure)
+        row_fail(row, worker->failure);
+    Subject subject = {row,  worker->first_layout,       prepare, start, turn,
+                       stop, (void (*)(Subject *))g_free};
+    return BOXED((WorkerSubject){subject, worker, workload, decoded_trace, limits});
+}

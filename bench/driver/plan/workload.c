@@ -1,0 +1,74 @@
+#include "plan/workload.h"
+
+#include "common/files.h"
+#include "common/text.h"
+#include "workloads/parameters.h"
+
+const WorkloadKind workload_kinds[] = {
+#define WORKLOAD(symbol, name, about, parameters) {name, about, parameters},
+#include "workloads/catalog.def"
+#undef WORKLOAD
+    {0}};
+
+static const char *declared_by(const char *head)
+{
+    const WorkloadKind *kind = FIND_IN(workload_kinds, head);
+    return kind ? kind->parameters : UNDECLARED_PARAMETERS;
+}
+
+bool workload_takes(const char *head, const char *key)
+{
+    Parameters parameters;
+    return parameters_declare(&parameters, declared_by(head)) && parameter_named(&parameters, key);
+}
+
+char *parameters_text(const char *declared)
+{
+    Parameters parameters;
+    parameters_declare(&parameters, declared);
+    return g_strdup(parameters.defaults);
+}
+
+static bool check(const Workload *workload, GError **error)
+{
+    const char *head = workload->spec->head;
+    g_autofree char *names = NAMES_IN(workload_kinds);
+    if (!workload->source && !FIND_IN(workload_kinds, head))
+        return BAD_INPUT(error, "unknown workload; choose from %s, or a path ending in .c", names);
+    if (workload->source && !files_check_readable(head, error))
+        return false;
+    Parameters parameters;
+    bool valid = parameters_declare(&parameters, declared_by(head));
+    FOR_EACH_TEXT (key, value, workload->spec->settings)
+        valid = valid && parameters_set(&parameters, head, key, value);
+    if (!valid || !parameters_are_whole(&parameters))
+        return BAD_INPUT(error, "%s", parameters.problem);
+    return !workload->trace || files_check_readable(workload->trace, error);
+}
+
+Workload *workload_new(const Spec *spec, GError **error)
+{
+    Spec *own = spec_copy(spec);
+    Workload *workload =
+        BOXED((Workload){spec_text(own), own, g_str_has_suffix(own->head, ".c") ? own->head : NULL,
+                         spec_get(own, "trace")});
+    if (check(workload, error))
+        return workload;
+    g_prefix_error(error, "workload '%s': ", workload->text);
+    workload_free(workload);
+    return NULL;
+}
+
+Workload *workload_of_program(char **command)
+{
+    return BOXED((Workload){g_strdelimit(text_shell_command(command), "\t\r\n", ' '),
+                            .command = g_strdupv(command)});
+}
+
+void workload_free(Workload *workload)
+{
+    g_clear_pointer(&workload->spec, spec_free);
+    g_free(workload->text);
+    g_strfreev(workload->command);
+    g_free(workload);
+}

@@ -1,0 +1,254 @@
+#include "run/timing.h"
+
+#include "common/progress.h"
+#include "measure/pace.h"
+
+#include <math.h>
+
+enum { FEWEST_ROUNDS = 6, ROUNDS_PER_SECOND = 100, SEEDS_APART = 1000003 };
+
+/* How many times --time a row may take. */
+static const double FOR_A_VERDICT = 8, FOR_THE_GATE = 20, FOR_PRECISION = 100;
+
+/* Shares of --time. An old round ages its processes, gives each a stretch alone, and closes with a
+ * few turns. The first also holds the pilot. Any more are older, as the cost may just have begun.
+ */
+static const double PILOT_SHARE = 0.05, FIRST_AGE_SHARE = 0.13, LATER_AGE_SHARE = 0.25;
+static const double ALONE_SHARE = 0.09, CLOSING_SHARE = 0.02;
+
+/* A row is plainly different if it is this far from 1, and known this well. */
+static const double PLAIN_DIFFERENCE = 0.05, PLAIN_SHARE = 0.1, PLAIN_HALF_WIDTH = 0.025;
+/* One that is known this well and still has no verdict sits on the line between two. */
+static const double FUTILE_HALF_WIDTH = 0.0015;
+
+typedef struct {
+    Comparison *comparison;
+    const Goal *goal;
+    Engine engine;
+    Pace pace;
+    guint old_rounds;
+    double spent;    /* seconds, for each subject that has played all along */
+    double overhead; /* of a round, for each subject: starting it, warming up, stopping it */
+} Timing;
+
+Goal goal_new(double seconds, double precision, double gate_percent, uint64_t seed)
+{
+    double times = !isnan(precision)      ? FOR_PRECISION
+                   : !isnan(gate_percent) ? FOR_THE_GATE
+                                          : FOR_A_VERDICT;
+    return (Goal){
+        seconds, times * seconds, isnan(precision) ? INFINITY : precision / 100, {gate_percent, 1},
+        seed,    seconds_now};
+}
+
+/* Runs started subjects, and stores their times at `index` of the series named. */
+static void run_stretch(Timing *timing, Work work, Company company, guint index, Series charged,
+                        Series steady)
+{
+    g_autofree Sample *samples = engine_run(&timing->engine, &work, company);
+    for (guint i = 0; i < timing->engine.subjects->len; i++) {
+        Row *row = timing->engine.subjects->at[i]->row;
+        if (!subject_plays(timing->engine.subjects->at[i]))
+            continue;
+        row_record(row, charged, index, samples[i].ns / (double)work.ops);
+        row_record(row, steady, index, samples[i].steady_ns / (double)work.ops);
+        if (charged == SERIES_NS)
+            row_record(row, SERIES_CPU_NS, index, samples[i].cpu_ns / (double)work.ops);
+    }
+}
+
+/* Every round has a seed of its own, so that the interval covers the workload's choices. Returns
+ * the time, for end_round. */
+static double start_round(Timing *timing, guint round, guint attempt)
+{
+    double started = timing->goal->clock();
+    engine_start(&timing->engine, (int)round,
+                 (timing->goal->seed * SEEDS_APART + round) * SEEDS_APART + attempt);
+    return started;
+}
+
+/* Returns the seconds that each subject took. */
+static double end_round(Timing *timing, double started)
+{
+    engine_stop(&timing->engine);
+    double seconds = (timing->goal->clock() - started) / MAX(1, engine_players(&timing->engine));
+    timing->spent += seconds;
+    return seconds;
+}
+
+/* Random, or every round would meet a periodic cost at the same point. */
+static int64_t young_age(const Pace *pace)
+{
+    return (int64_t)((double)pace->settled_ops * g_random_double_range(1, 2));
+}
+
+static void run_old_round(Timing *timing)
+{
+    Pace *pace = &timing->pace;
+    double seconds = timing->goal->seconds;
+    guint round = timing->old_rounds++;
+    bool is_program = pace->shape.run_ns > 0;
+    engine_prepare(&timing->engine, (int)round, 1);
+    double started = start_round(timing, round, 1);
+    if (round == 0 && !is_program)
+        *pace = run_pilot(&timing->engine, pace->shape, seconds, PILOT_SHARE * seconds);
+    int64_t age = round ? pace_ops(pace, LATER_AGE_SHARE * seconds)
+                        : MAX(0, pace_ops(pace, FIRST_AGE_SHARE * seconds) - pace->pilot_ops);
+    run_stretch(
+        timing,
+        pace_work(pace, age + young_age(pace), pace_ops(pace, ALONE_SHARE * seconds), ALONE), ALONE,
+        round, SERIES_ALONE_NS, SERIES_ALONE_STEADY_NS);
+    if (!is_program)
+        run_stretch(
+            timing,
+            pace_work(pace, pace->settled_ops, pace_ops(pace, CLOSING_SHARE * seconds), IN_TURNS),
+            IN_TURNS, round, SERIES_AGED_STEADY_NS, SERIES_AGED_STEADY_NS);
+    end_round(timing, started);
+}
+
+/* Each round gets its share of the time left, but no less than half of what it takes to set one
+ * up. When the time is gone the rest are left out, down to the fewest. */
+static void run_rounds(Timing *timing, guint count, double seconds)
+{
+    GArray *all_ops = timing->comparison->ops;
+    guint fewest = (guint)MAX(FEWEST_ROUNDS, timing->pace.shape.fewest_rounds);
+    double until = timing->spent + seconds;
+    engine_prepare(&timing->engine, (int)all_ops->len, (int)count);
+    for (; count > 0 && engine_players(&timing->engine) &&
+           (timing->spent < until || all_ops->len < fewest);
+         count--) {
+        double timed =
+            fmax((until - timing->spent) / count - timing->overhead, timing->overhead / 2);
+        int64_t ops = pace_ops(&timing->pace, timed * g_random_double_range(0.85, 1.15));
+        double started = start_round(timing, all_ops->len, 0);
+        run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops, IN_TURNS),
+                    IN_TURNS, all_ops->len, SERIES_NS, SERIES_STEADY_NS);
+        double untimed = end_round(timing, started) - (double)ops * timing->pace.ns_per_op / 1e9;
+        timing->overhead = fmax(0, (timing->overhead + untimed) / 2);
+        g_array_append_vals(all_ops, &(double){(double)ops}, 1);
+    }
+}
+
+/* Whether any row that still plays, the baseline apart, meets `test`. */
+static bool any_player(const Timing *timing, bool (*test)(const Observations *, size_t),
+                       size_t round)
+{
+    const Subjects *subjects = timing->engine.subjects;
+    for (guint i = 1; i < subjects->len && timing->spent < timing->goal->most_seconds; i++) {
+        Observations seen = rows_observed(subjects->at[i]->row, subjects->at[0]->row);
+        if (subject_plays(subjects->at[i]) && seen.rounds.count > 1 && test(&seen, round))
+            return true;
+    }
+    return false;
+}
+
+static bool needs_retry(const Observations *seen, size_t round)
+{
+    bool was_retried = round < seen->retries.count && seen->retries.variant[round] > 0;
+    return !was_retried && round_is_slow(seen, round);
+}
+
+static bool needs_old_round(const Observations *seen, size_t unused)
+{
+    (void)unused;
+    return hold_against_alone(seen) == ALONE_IN_DOUBT;
+}
+
+static bool rests_on_old_rounds(const Observations *seen, size_t unused)
+{
+    (void)unused;
+    return hold_against_alone(seen) == ALONE_DIFFERS;
+}
+
+/* Only the rows in doubt, and the baseline, play in a further old round. */
+static void settle_old_rounds(Timing *timing)
+{
+    const Subjects *subjects = timing->engine.subjects;
+    g_autofree bool *sat_out = g_new0(bool, subjects->len);
+    while (any_player(timing, needs_old_round, 0)) {
+        for (guint i = 1; i < subjects->len; i++) {
+            Observations seen = rows_observed(subjects->at[i]->row, subjects->at[0]->row);
+            sat_out[i] = subjects->at[i]->sits_out;
+            subjects->at[i]->sits_out |= !needs_old_round(&seen, 0);
+        }
+        run_old_round(timing);
+        for (guint i = 1; i < subjects->len; i++)
+            subjects->at[i]->sits_out = sat_out[i];
+    }
+}
+
+static void look_into_oddities(Timing *timing)
+{
+    GArray *all_ops = timing->comparison->ops;
+    for (guint round = 0; round < all_ops->len; round++) {
+        if (any_player(timing, needs_retry, round)) {
+            double started = start_round(timing, round, 2);
+            Work work = pace_work(&timing->pace, young_age(&timing->pace),
+                                  (int64_t)doubles(all_ops)[round], IN_TURNS);
+            run_stretch(timing, work, IN_TURNS, round, SERIES_RETRY_NS, SERIES_RETRY_NS);
+            end_round(timing, started);
+        }
+    }
+    settle_old_rounds(timing);
+}
+
+static bool is_settled(const Goal *goal, Estimate estimate, bool had_full_time)
+{
+    double half_width = estimate_half_width(estimate);
+    double difference = fabs(estimate.log_ratio);
+    if (half_width > goal->precision || gate_finding(goal->gate, estimate) == GATE_UNDECIDED)
+        return false;
+    if (!had_full_time)
+        return difference > PLAIN_DIFFERENCE &&
+               half_width < fmin(PLAIN_SHARE * difference, PLAIN_HALF_WIDTH);
+    return estimate_verdict(estimate) != VERDICT_UNCLEAR || !(half_width > FUTILE_HALF_WIDTH);
+}
+
+/* Lets the rows that are settled sit out, and returns whether any is left. A row that sits out
+ * never comes back, so its rounds are the first so many. */
+static bool review(Timing *timing, bool had_full_time)
+{
+    const Subjects *subjects = timing->engine.subjects;
+    look_into_oddities(timing);
+    bool goes_on = subjects->len == 1 && !had_full_time;
+    for (guint i = 1; i < subjects->len; i++) {
+        Subject *subject = subjects->at[i];
+        if (subject_plays(subject)) {
+            subject->row->looks += had_full_time;
+            subject->sits_out =
+                is_settled(timing->goal, row_estimate(timing->comparison, i), had_full_time);
+        }
+        goes_on |= subject_plays(subject);
+    }
+    return goes_on;
+}
+
+void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape, const Goal *goal)
+{
+    Timing timing = {comparison,
+                     goal,
+                     {subjects, MOST_LAYOUTS, g_random_int()},
+                     {shape, goal->seconds, shape.run_ns}};
+    if (shape.takes_turns)
+        run_old_round(&timing);
+    double rounds = shape.run_ns ? 1e9 * goal->seconds / shape.run_ns
+                                 : fmin(ROUNDS_PER_SECOND * goal->seconds, MOST_LAYOUTS);
+    guint early = (guint)fmax(MAX(FEWEST_ROUNDS, shape.fewest_rounds), ceil(rounds / 3));
+    guint later = (guint)fmax(0, round(rounds) - early);
+    double left = fmax(0, goal->seconds - timing.spent);
+    run_rounds(&timing, early, left * early / (early + later));
+    if (review(&timing, false) || row_at(comparison, 0)->failure)
+        run_rounds(&timing, later, left * later / (early + later));
+
+    /* Doubling keeps the looks few. */
+    for (double more = left; review(&timing, true) && timing.spent + left / 2 < goal->most_seconds;
+         more *= 2) {
+        if (any_player(&timing, rests_on_old_rounds, 0))
+            for (guint extra = timing.old_rounds; extra > 0 && timing.spent < goal->most_seconds;
+                 extra--)
+                run_old_round(&timing);
+        double seconds = fmin(fmax(more, goal->seconds), goal->most_seconds - timing.spent);
+        run_rounds(&timing, (guint)ceil((early + later) * seconds / goal->seconds), seconds);
+    }
+    engine_clear(&timing.engine);
+}

@@ -1,0 +1,43 @@
+/* Exact counts, from the counting build. Each becomes a column of that name in the results. */
+#include "worker/worker.h"
+#include "workloads/stage.h"
+
+static int64_t sum_of(const int64_t *by_length)
+{
+    int64_t sum = 0;
+    for (int length = 0; length < COUNTED_LENGTHS; length++)
+        sum += by_length[length];
+    return sum;
+}
+
+static void add_counters(Reply *reply, const CoreCounters *start, int64_t ops)
+{
+#define SINCE(counter) (core_counters.counter - start->counter)
+    int64_t hits = sum_of(core_counters.tuple_hits) - sum_of(start->tuple_hits);
+    int64_t misses = sum_of(core_counters.tuple_misses) - sum_of(start->tuple_misses);
+    reply_add_metric(reply, "tuple_hit_rate", hits, hits + misses);
+    reply_add_metric(reply, "list_hit_rate", SINCE(list_hits),
+                     SINCE(list_hits) + SINCE(list_misses));
+    reply_add_metric(reply, "allocator_calls_per_op", SINCE(allocator_calls), ops);
+    reply_add_metric(reply, "buffer_resizes_per_op", SINCE(buffer_resizes), ops);
+    reply_add_metric(reply, "bytes_moved_per_op", SINCE(bytes_moved), ops);
+}
+
+void count_cycle(Reply *reply, void (*advance)(int64_t), int64_t cycle_ops)
+{
+    advance(cycle_ops);
+    CoreCounters start = &core_counters ? core_counters : (CoreCounters){0};
+    /* A census walks all that is held, so a large workload gets fewer. */
+    int censuses = stage_scratch_bytes() > 1 << 16 ? 8 : 64;
+    int64_t used_slots = 0;
+    int64_t allocated_slots = 0;
+    for (int step = 0; step < censuses; step++) {
+        advance(cycle_ops * (step + 1) / censuses - cycle_ops * step / censuses);
+        Census census = stage_census(false);
+        used_slots += census.used_slots;
+        allocated_slots += census.allocated_slots;
+    }
+    reply_add_metric(reply, "spare_slot_share", allocated_slots - used_slots, allocated_slots);
+    if (&core_counters)
+        add_counters(reply, &start, cycle_ops);
+}

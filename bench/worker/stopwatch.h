@@ -1,0 +1,22 @@
+/* What a worker observes of its own turns, besides Google Benchmark's two clocks. */
+#ifndef STOPWATCH_H
+#define STOPWATCH_H
+
+#include "worker/protocol.h"
+#include "worker/shim.h"
+
+typedef void (*Advance)(int64_t ops);
+
+/* A turn's three steps. Only the second is on the clock; the third says how long its longest
+ * pause was. */
+void stopwatch_prepare(Advance advance, Request turn);
+void stopwatch_run(void);
+void stopwatch_note(Reply *reply);
+
+/* Reports on the turns so far, and starts again. */
+void stopwatch_totals(Reply *reply, ShimTime time);
+
+/* The longest op in each of PAUSE_BINS equal stretches. */
+void stopwatch_pauses(Advance advance, int64_t ops, float *longest_ns);
+
+#endif
