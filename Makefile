@@ -12,7 +12,7 @@ DRIVER_LIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 # The driver. It compiles the rest of bench/, and impl/, when a run needs them.
 DRIVER := $(patsubst %.c,build/%.o,$(wildcard bench/driver/*/*.c) bench/worker/workloads/parameters.c)
-RUNTIME_FILES := impl bench/worker bench/python bench/studies scripts/charts scripts/report.html examples
+RUNTIME_FILES := impl bench/worker bench/python $(wildcard bench/launch bench/cpython) bench/studies scripts/charts scripts/report.html examples
 
 # A -j on the command line still wins.
 MAKEFLAGS += --no-print-directory -j$(shell nproc)

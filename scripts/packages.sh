@@ -5,9 +5,12 @@ set -eu
 required='gcc g++ binutils libc6-dev pkg-config gnuplot-nox libbenchmark-dev libglib2.0-dev
     libjansson-dev libgsl-dev libzstd-dev'
 # Without one of these, the studies skip the variants that need it.
-compared='libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libstb-dev python3-dev'
-testing='libcmocka-dev bats parallel clang libbenchmark-tools python3-scipy locales man-db git'
-linting='clang clang-format clang-tidy shellcheck mypy flake8 libcmocka-dev'
+compared='libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libstb-dev libboost-dev
+    python3-dev'
+testing='libcmocka-dev bats parallel clang libbenchmark-tools python3-scipy locales man-db git
+    valgrind uthash-dev libabsl-dev'
+linting='clang clang-format clang-tidy shellcheck mypy flake8 libcmocka-dev valgrind
+    uthash-dev libabsl-dev'
 
 if ! command -v dpkg-query >/dev/null; then
     exit 0 # Not Debian or Ubuntu: docs/install.md lists what is needed.

@@ -42,6 +42,6 @@ build/lint/%.ok: % $(HEADERS) .clang-tidy | packages
 lint: $(LINTED) $(DRIVER) ## check format, warnings and types
 	@clang-format --dry-run --Werror $(C_SOURCES) $(CXX_SOURCES) $(HEADERS)
 	scripts/check_layers.py
-	shellcheck .ci/run scripts/*.sh scripts/*.bash tests/*.bats tests/*.bash tests/*/*.sh
+	shellcheck .ci/run $(wildcard bench/*/*.sh) scripts/*.sh scripts/*.bash tests/*.bats tests/*.bash tests/*/*.sh
 	/usr/bin/python3 -m flake8 --max-line-length 100 bench scripts tests
 	MYPYPATH=scripts /usr/bin/python3 -m mypy --strict --explicit-package-bases --cache-dir build/mypy $(PYTHON_SOURCES)

@@ -85,7 +85,10 @@ int main(int argc, char **argv)
         else
             add_workload(argv[i]);
     }
-    for (const CatalogEntry *entry = catalog; flags == argc && entry->name; entry++)
+    if (flags == argc && &custom_workload)
+        add_workload("custom.c");
+    for (const CatalogEntry *entry = catalog; flags == argc && !&custom_workload && entry->name;
+         entry++)
         if (!strstr(entry->parameters, "FILE"))
             add_workload(entry->name);
     return shim_main(flags, argv);

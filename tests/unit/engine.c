@@ -161,7 +161,7 @@ TEST(every_subject_gets_as_many_turns_and_as_good_a_place)
     g_autoptr(Subjects) subjects = fakes_new(comparison, 5, (Costs){0});
     g_auto(Engine) engine = {subjects, MOST_LAYOUTS};
     engine_start(&engine, 0, 1);
-    g_free(engine_run(&engine, &(Work){.ops = 1000, .turns = 20}, IN_TURNS));
+    g_free(engine_run(&engine, &(Work){.ops = 1000, .turns = 20}));
     FOR_EACH (subject, subjects) {
         assert_int_equal(((Fake *)subject)->turns, 20);
         assert_int_equal(((Fake *)subject)->places, 20 * 2); /* the middle of 0 to 4, on the mean */

@@ -19,7 +19,8 @@ static double unlucky_share = 0.03;
 
 static double layout_luck(double noise)
 {
-    return exp(gsl_ran_gaussian(generator, noise)) * (gsl_rng_uniform(generator) < unlucky_share ? 1.2 : 1);
+    return exp(gsl_ran_gaussian(generator, noise)) *
+           (gsl_rng_uniform(generator) < unlucky_share ? 1.2 : 1);
 }
 
 /* The machine's speed varies widely between rounds, but is the same for both sides. */

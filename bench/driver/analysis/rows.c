@@ -25,6 +25,13 @@ Estimate rows_ratio(const Row *variant, const Row *baseline)
     return corrected_ratio(&seen, 1);
 }
 
+Estimate rows_peak_ratio(const Row *variant, const Row *baseline)
+{
+    PairedSamples peaks = PAIRED(SERIES_PEAK_BYTES);
+    g_auto(Fit) fit = peaks.count > 1 ? fit_sums(peaks) : (Fit){0};
+    return fit.count ? fits_mean(&fit, 1, false) : no_estimate();
+}
+
 Estimate row_estimate(const Comparison *comparison, guint index)
 {
     return rows_ratio(row_at(comparison, index), row_at(comparison, 0));

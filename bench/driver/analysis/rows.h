@@ -7,6 +7,8 @@
 /* Any two rows of a comparison are paired, in the rounds that both ran. */
 Observations rows_observed(const Row *variant, const Row *baseline);
 Estimate rows_ratio(const Row *variant, const Row *baseline);
+/* Of their peak memory, for a whole program, whose peak differs from run to run. */
+Estimate rows_peak_ratio(const Row *variant, const Row *baseline);
 
 /* These compare row `index` with the first. */
 Estimate row_estimate(const Comparison *comparison, guint index);

@@ -154,7 +154,8 @@ char *compile_source(const Source *source, GError **error)
 
     /* In a folder of the user's, a new header can take the place of one that is listed. */
     g_autofree char *line = g_strjoinv("\n", words_vector(command));
-    bool is_all_ours = !source->is_users && !source->impl && !g_getenv("CFLAGS");
+    bool is_all_ours =
+        !source->is_users && !source->has_users_flags && !source->impl && !g_getenv("CFLAGS");
     g_autofree char *key = g_strconcat(line, word_at(inputs, inputs->len - 1), NULL);
     g_autofree char *text = is_all_ours ? remembered_fingerprint(source, key, error)
                                         : preprocessed(source, flags, error);

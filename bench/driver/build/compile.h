@@ -10,6 +10,7 @@ typedef struct {
     const json_t *macros; /* may be NULL */
     const char *impl;     /* the folder of core.h; NULL for ours */
     bool is_users;
+    bool has_users_flags;
 } Source;
 
 bool is_cxx_file(const char *path);

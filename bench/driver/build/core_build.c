@@ -2,7 +2,9 @@
 
 #include "build/cache.h"
 #include "build/compile.h"
+#include "build/fingerprint.h"
 #include "build/python.h"
+#include "build/revision.h"
 #include "build/toolchain.h"
 #include "common/files.h"
 
@@ -11,24 +13,78 @@
     "-D_GNU_SOURCE -fPIE -fno-plt -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc "   \
     "-fno-builtin-free"
 #define TIMED_FLAGS "-O2 -DNDEBUG -ffunction-sections -falign-functions=64 -falign-loops=64"
+#define POOL_SOURCE "alloc/pymalloc.c"
 #define SANITIZED_FLAGS "-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+
+/* Adds flags, with each path in them as at the variant's revision, if it was there then. */
+static void add_users_flags(Words *flags, const char *line, const Variant *variant)
+{
+    const char *revision = variant ? variant_setting(variant, "rev") : NULL;
+    g_autoptr(Words) typed = words_new();
+    words_add_split(typed, line);
+    for (guint i = 0; i < typed->len; i++) {
+        const char *flag = word_at(typed, i);
+        g_auto(GStrv) parts = g_regex_split_simple(
+            "^(-I|-iquote|-isystem|-idirafter|-include|-imacros|(?!-))(.+)", flag, 0, 0);
+        g_autofree char *then =
+            revision && parts[0] && parts[1] ? revision_export(parts[2], revision, NULL) : NULL;
+        words_take(flags, then ? g_strconcat(parts[1], then, NULL) : g_strdup(flag));
+    }
+}
 
 Words *core_flags(const Variant *variant, WorkerKind kind)
 {
-    (void)variant;
     Words *flags = words_new();
     words_add_split(flags, COMMON_FLAGS);
     words_add_split(flags, kind == WORKER_SANITIZED ? SANITIZED_FLAGS : TIMED_FLAGS);
-    words_add_split(flags, g_getenv("CFLAGS"));
+    add_users_flags(flags, g_getenv("CFLAGS"), variant);
+    add_users_flags(flags, variant ? variant_setting(variant, "cflags") : NULL, variant);
     WORDS_ADD(flags, "-fno-lto"); /* it would inline one core into the workloads and not another */
     return flags;
 }
 
-static Words *core_sources(const Variant *variant)
+/* A core's files, and how they are compiled. */
+typedef struct {
+    char *impl; /* the variant's own copy of impl/, or NULL */
+    Words *paths;
+    Words *flags;
+    Source source; /* all but its path */
+} Core;
+
+static void core_clear(Core *core)
 {
-    g_autofree char *impl = files_source("impl");
-    return variant->base == &user_base ? sources_in(variant->spec->head, NULL)
-                                       : sources_in(impl, variant->base->sources);
+    g_free(core->impl);
+    g_clear_pointer(&core->paths, g_ptr_array_unref);
+    g_clear_pointer(&core->flags, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Core, core_clear)
+
+static bool find_core(Core *core, const Variant *variant, WorkerKind kind, GError **error)
+{
+    const char *revision = variant_setting(variant, "rev");
+    const char *copy = variant_setting(variant, "source");
+    bool is_users = variant->base == &user_base;
+    g_autofree char *ours = files_source("impl");
+    const char *today = is_users ? variant->spec->head : copy ? copy : ours;
+    g_autofree char *root = revision ? revision_export(today, revision, error) : g_strdup(today);
+    if (!root)
+        return false;
+    core->paths = sources_in(root, is_users ? NULL : variant->base->sources);
+    core->flags = core_flags(variant, kind);
+    core->impl = !is_users && (copy || revision) ? g_strdup(root) : NULL;
+    words_add_split(core->flags, toolchain_pkg_config(variant->base->pkg_config, "--cflags"));
+    if (is_users && !is_source_file(root))
+        WORDS_ADD(core->flags, "-iquote", root);
+    core->source = (Source){
+        NULL,     variant_setting(variant, "cc"),    core->flags, variant->macros, core->impl,
+        is_users, variant_setting(variant, "cflags")};
+    if (!core->paths->len)
+        return BAD_INPUT(error, "'%s' holds no .c, .cc or .cpp file%s", today,
+                         is_users ? "" : " of that core");
+    for (guint i = 0; i < core->paths->len; i++)
+        if (!files_check_readable(word_at(core->paths, i), error))
+            return false;
+    return true;
 }
 
 static const Python *python_of(const Variant *variant, GError **error)
@@ -56,29 +112,37 @@ bool variant_check_installed(const Variant *variant, GError **error)
             python_of(variant, error));
 }
 
-static bool core_reads_macro(const Variant *variant, const char *macro)
+static bool core_reads_macro(const Core *core, const char *macro)
 {
-    g_autoptr(Words) paths = core_sources(variant);
-    g_autoptr(Words) flags = core_flags(variant, WORKER_TIMED);
-    for (guint i = 0; i < paths->len; i++)
-        if (source_reads_macro(
-                &(Source){word_at(paths, i), NULL, flags, variant->macros, NULL, true}, macro))
+    Source source = core->source;
+    for (guint i = 0; i < core->paths->len; i++) {
+        source.path = word_at(core->paths, i);
+        if (source_reads_macro(&source, macro))
             return true;
-    return false;
+    }
+    g_autofree char *pool = core->impl ? g_build_filename(core->impl, POOL_SOURCE, NULL)
+                                       : files_source("impl/" POOL_SOURCE);
+    source.path = pool;
+    return !source.is_users && source_reads_macro(&source, macro);
 }
 
 bool variant_check_keys(const Variant *variant, GError **error)
 {
+    g_auto(Core) core = {0};
+    if (!find_core(&core, variant, WORKER_TIMED, error))
+        return false;
     FOR_EACH_TEXT (name, value, variant->spec->settings) {
         const Key *key = key_named(name);
         bool is_alloc = key->type == KEY_ALLOCATOR;
-        if (variant->base != &user_base || !key->macro ||
-            (is_alloc && !g_str_has_prefix(value, "pymalloc")) ||
-            core_reads_macro(variant, key->macro))
-            continue;
-        return BAD_INPUT(error, "%s=%s means nothing for %s, which %s%s", name, value,
-                         variant->spec->head, is_alloc ? "allocates for itself" : "never reads ",
-                         is_alloc ? "" : key->macro);
+        /* Our own sources read every key that their base takes. */
+        const char *macro = g_str_has_prefix(name, "define.")   ? name + strlen("define.")
+                            : core.impl || core.source.is_users ? key->macro
+                                                                : NULL;
+        if (macro && (!is_alloc || g_str_has_prefix(value, "pymalloc")) &&
+            !core_reads_macro(&core, macro))
+            return BAD_INPUT(
+                error, "%s=%s means nothing for %s, which %s%s", name, value, variant->spec->head,
+                is_alloc ? "allocates for itself" : "never reads ", is_alloc ? "" : macro);
     }
     return true;
 }
@@ -101,9 +165,10 @@ static bool add_allocator(const Variant *variant, WorkerKind kind, Source source
         !words_take(link_flags, library_stand_in(variant->library, error)))
         return false;
     WORDS_ADD(link_flags, "-Wl,--pop-state");
-    const char *pool = variant_has(variant, TAKES_POOL) ? "alloc/pymalloc.c" : NULL;
+    const char *pool = variant_has(variant, TAKES_POOL) ? POOL_SOURCE : NULL;
+    g_autofree char *impl = source.impl ? g_strdup(source.impl) : files_source("impl");
+    source.is_users = false;
     for (const char *const *name = (const char *[]){allocator->source, pool, NULL}; *name; name++) {
-        g_autofree char *impl = files_source("impl");
         g_autofree char *path = g_build_filename(impl, *name, NULL);
         source.path = path;
         if (!words_take(objects, compile_source(&source, error)))
@@ -112,33 +177,49 @@ static bool add_allocator(const Variant *variant, WorkerKind kind, Source source
     return true;
 }
 
+/* Optimises the parts as one, so that how a core is split into files does not decide its speed.
+ * The result is plain code, of which the workloads can inline nothing. */
+static char *join_parts(const Source *source, const Words *parts, GError **error)
+{
+    const char *version = toolchain_version(source->compiler, false);
+    g_autoptr(Words) command = toolchain_compiler(source->compiler, false);
+    words_extend(command, source->flags);
+    words_extend(command, parts);
+    WORDS_ADD(command, "-r", "-nostdlib", "-w",
+              strstr(version, "clang") ? NULL : "-flinker-output=nolto-rel",
+              "-flto-partition=none");
+    g_autofree char *fingerprint = fingerprint_words(command);
+    g_autofree char *key = g_strconcat(fingerprint, version, NULL);
+    return cache_command(key, ".o", command, error);
+}
+
 bool core_compile(const Variant *variant, WorkerKind kind, Words *objects, Words *link_flags,
                   GError **error)
 {
-    g_autoptr(Words) flags = core_flags(variant, kind);
+    g_auto(Core) core = {0};
+    if (!variant_check_installed(variant, error) || !find_core(&core, variant, kind, error))
+        return false;
     g_autoptr(json_t) macros = json_copy(variant->macros);
     if (kind >= WORKER_INSPECTOR && variant_has(variant, COUNTS_MEMORY))
         set_text(macros, "POLICY_COUNTING", "1");
-    Source source = {.flags = flags, .macros = macros};
+    core.source.macros = macros;
     /* The allocator goes first: the first library with a malloc is the one that serves it. */
-    if (!variant_check_installed(variant, error) || !variant_check_keys(variant, error) ||
-        !add_allocator(variant, kind, source, objects, link_flags, error))
+    if (!add_allocator(variant, kind, core.source, objects, link_flags, error))
         return false;
 
-    words_add_split(flags, toolchain_pkg_config(variant->base->pkg_config, "--cflags"));
     words_add_split(link_flags, toolchain_pkg_config(variant->base->pkg_config, "--libs"));
     if (variant_has(variant, TAKES_PYTHON)) {
-        WORDS_ADD(flags, "-isystem", python_of(variant, NULL)->include);
+        WORDS_ADD(core.flags, "-isystem", python_of(variant, NULL)->include);
         words_add_split(link_flags, python_of(variant, NULL)->link_flags);
     }
-    source.is_users = variant->base == &user_base;
-    g_autoptr(Words) paths = core_sources(variant);
-    for (guint i = 0; i < paths->len; i++) {
-        source.path = word_at(paths, i);
-        if (is_cxx_file(source.path))
-            WORDS_ADD(link_flags, "-lstdc++");
-        if (!words_take(objects, compile_source(&source, error)))
+    bool is_joined = kind < WORKER_INSPECTOR;
+    WORDS_ADD(core.flags, is_joined ? "-flto" : NULL);
+    g_autoptr(Words) parts = words_new();
+    for (guint i = 0; i < core.paths->len; i++) {
+        core.source.path = word_at(core.paths, i);
+        WORDS_ADD(link_flags, is_cxx_file(core.source.path) ? "-lstdc++" : NULL);
+        if (!words_take(is_joined ? parts : objects, compile_source(&core.source, error)))
             return false;
     }
-    return true;
+    return !is_joined || words_take(objects, join_parts(&core.source, parts, error));
 }

@@ -105,7 +105,7 @@ static bool take_fingerprint(Recipe *recipe, const char *compiler, bool has_user
 
 Recipe *recipe_new(const Variant *variant, WorkerKind kind, const char *workload, GError **error)
 {
-    const char *compiler = NULL;
+    const char *compiler = variant_setting(variant, "cc");
     g_autoptr(Recipe) recipe = BOXED((Recipe){words_new(), toolchain_compiler(compiler, false)});
     g_autoptr(Words) libraries = words_new();
     g_autoptr(Words) flags = core_flags(NULL, WORKER_TIMED);
@@ -124,6 +124,8 @@ Recipe *recipe_new(const Variant *variant, WorkerKind kind, const char *workload
     for (const char *const *name = (const char *[]){"CFLAGS", "LDFLAGS", "LDLIBS", NULL}; *name;
          name++)
         words_add_split(command, g_getenv(*name));
+    words_add_split(command, variant_setting(variant, "cflags"));
+    words_add_split(command, variant_setting(variant, "libs"));
     bool has_users_flags = command->len > ours;
     WORDS_ADD(command, "-lm", "-fno-lto", "-Wl,--allow-shlib-undefined,-z,now",
               kind >= WORKER_INSPECTOR ? wrap_flag : NULL,
@@ -175,6 +177,16 @@ char *recipe_link(const Recipe *recipe, int layout, GError **error)
 
 char *build_worker(const Variant *variant, WorkerKind kind, GError **error)
 {
-    g_autoptr(Recipe) recipe = recipe_new(variant, kind, NULL, error);
+    g_autoptr(Recipe) recipe =
+        variant_check_keys(variant, error) ? recipe_new(variant, kind, NULL, error) : NULL;
     return recipe ? recipe_link(recipe, kind >= WORKER_INSPECTOR ? NO_LAYOUT : 0, error) : NULL;
+}
+
+bool key_changes_worker(const Variant *variant, const char *key)
+{
+    g_autoptr(Spec) spec = spec_with(variant->spec, key, NULL);
+    g_autoptr(Variant) plain = variant_new(spec, NULL);
+    g_autofree char *with = build_worker(variant, WORKER_TIMED, NULL);
+    g_autofree char *without = with ? build_worker(plain, WORKER_TIMED, NULL) : NULL;
+    return !without || !g_str_equal(fingerprint_file(with), fingerprint_file(without));
 }

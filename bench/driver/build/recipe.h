@@ -30,6 +30,9 @@ char *recipe_link(const Recipe *recipe, int layout, GError **error);
 /* Both steps, for a worker that is needed once. */
 char *build_worker(const Variant *variant, WorkerKind kind, GError **error);
 
+/* Whether the variant is another executable without this key, or cannot be built without it. */
+bool key_changes_worker(const Variant *variant, const char *key);
+
 /* The whole environment of the variant's workers. They inherit nothing that could steer an
  * allocator. */
 Words *worker_environment(const Variant *variant);

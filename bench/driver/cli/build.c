@@ -1,14 +1,24 @@
 #include "cli/cli.h"
 
+#include "build/core_build.h"
+#include "common/files.h"
+
 #include <stdio.h>
 
 static bool build(const Command *command, char **words, GError **error)
 {
     g_auto(GStrv) operands = NULL;
-    if (!parse_options(command, words, NULL, 1, 1, &operands, error))
+    g_autofree char *source = NULL;
+    const GOptionEntry entries[] = {
+        TEXT_OPTION("workload", &source, "FILE.c", "A workload of your own to link in"), {0}};
+    if (!parse_options(command, words, entries, 1, 1, &operands, error))
         return false;
     g_autoptr(Variant) variant = variant_parse(operands[0], error);
-    g_autofree char *executable = variant ? build_worker(variant, WORKER_PLAIN, error) : NULL;
+    if (!variant || !variant_check_keys(variant, error) ||
+        (source && !files_check_readable(source, error)))
+        return false;
+    g_autoptr(Recipe) recipe = recipe_new(variant, WORKER_PLAIN, source, error);
+    g_autofree char *executable = recipe ? recipe_link(recipe, 0, error) : NULL;
     if (!executable)
         return false;
     /* It proves its allocator as it starts. */
@@ -21,5 +31,6 @@ static bool build(const Command *command, char **words, GError **error)
 const Command build_command = {
     "build", "VARIANT", "Print the path of a plain Google Benchmark executable for a variant.",
     "  \"$(churnbench build py3.11,alloc=jemalloc)\" --benchmark_filter=tuple\n"
-    "  perf record \"$(churnbench build tuned)\" tuple-burst,live=1000000\n",
+    "  perf record \"$(churnbench build tuned)\" tuple-burst,live=1000000\n"
+    "  \"$(churnbench build tuned --workload queue.c)\" queue.c,depth=100\n",
     build};

@@ -49,8 +49,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
 #define SHARED_OPTIONS(options)                                                                    \
     TEXT_OPTION("out", &(options).out, "DIR", "The run's folder (a new one under results/)"),      \
         TEXT_OPTION("seed", &(options).seed, "N", "Fixes the workloads' random choices (1)"),      \
-        TEXT_OPTION("timeout", &(options).timeout, "SECONDS",                                      \
-                    "Fail a worker that does not answer for this long (20)"),                      \
+        TEXT_OPTION(                                                                               \
+            "timeout", &(options).timeout, "SECONDS",                                              \
+            "Fail a worker that is silent this long (20), or such a run of a program (600)"),      \
         TEXT_OPTION("memory-limit", &(options).memory_limit, "MIB",                                \
                     "Fail a worker that grows past this (half the machine's memory)")
 

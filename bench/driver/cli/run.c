@@ -3,6 +3,8 @@
 #include "common/text.h"
 #include "store/merge.h"
 
+enum { PROGRAM_TIMEOUT_SECONDS = 600 };
+
 static bool parse_shard(const char *text, RunRequest *request, GError **error)
 {
     g_auto(GStrv) halves = g_strsplit(text ? text : "1/1", "/", 2);
@@ -39,6 +41,9 @@ bool run_with_options(const Command *command, char **words, GOptionEntry own, Pl
         {0}};
     g_auto(Session) session = session_new(DEFAULT_SECONDS);
     g_auto(GStrv) program = NULL;
+    bool is_verify = own.arg_data == &plan->programs;
+    if (is_verify)
+        session.limits.timeout_seconds = PROGRAM_TIMEOUT_SECONDS;
     if (!parse_with_program(command, words, entries, G_MAXUINT, &plan->variants, &program, error) ||
         !measure_options_apply(&options, &session, error))
         return false;
@@ -48,7 +53,7 @@ bool run_with_options(const Command *command, char **words, GOptionEntry own, Pl
         plan->programs[count] = text_shell_command(program);
         plan->programs[count + 1] = NULL;
     }
-    if (own.arg_data == &plan->programs && !plan->programs && !plan->studies)
+    if (is_verify && !plan->programs && !plan->studies)
         return BAD_INPUT(error, "name the program after --, as in `-- python3 app.py`");
     g_autofree char *line = repeating_command(command, words);
     RunRequest request = {line, options.out, resume};

@@ -79,7 +79,7 @@ void engine_start(Engine *engine, int round, uint64_t seed)
     }
 }
 
-Sample *engine_run(const Engine *engine, const Work *work, Company company)
+Sample *engine_run(const Engine *engine, const Work *work)
 {
     guint count = engine->subjects->len;
     Sample *samples = g_new0(Sample, count);
@@ -92,7 +92,7 @@ Sample *engine_run(const Engine *engine, const Work *work, Company company)
                 continue;
             bool wants_more =
                 subject_plays(subject) && subject->turn(subject, work, number, &samples[*at]);
-            for (int64_t next = 1; wants_more && company == ALONE; next++)
+            for (int64_t next = 1; wants_more && work->is_alone; next++)
                 wants_more =
                     subject_plays(subject) && subject->turn(subject, work, next, &samples[*at]);
             is_done[*at] = !wants_more;

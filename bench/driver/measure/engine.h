@@ -28,8 +28,7 @@ void engine_prepare(const Engine *engine, int first_round, int rounds);
 
 void engine_start(Engine *engine, int round, uint64_t seed);
 
-typedef enum { IN_TURNS, ALONE } Company;
 /* Returns a sample for each subject, which is the caller's; all zero for one that did not play. */
-Sample *engine_run(const Engine *engine, const Work *work, Company company);
+Sample *engine_run(const Engine *engine, const Work *work);
 
 void engine_stop(const Engine *engine);

@@ -42,8 +42,12 @@ Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops, Company company)
     /* Whole cycles, so that the timed turns still add up to whole cycles too. */
     int64_t cycle = pace->shape.cycle_ops;
     bool has_lead_in = company == IN_TURNS && pace->ns_per_op > 0;
-    return (Work){ops, turns, all_ns / (double)turns, age_ops,
-                  has_lead_in ? cycle * llround(lead_in_ns / pace->ns_per_op / (double)cycle) : 0};
+    return (Work){ops,
+                  turns,
+                  all_ns / (double)turns,
+                  age_ops,
+                  has_lead_in ? cycle * llround(lead_in_ns / pace->ns_per_op / (double)cycle) : 0,
+                  company == ALONE};
 }
 
 /* Each step has twice the ops of the one before. One slow step is an interrupt's doing; a slow
@@ -76,7 +80,7 @@ Pace run_pilot(const Engine *engine, Shape shape, double seconds, double pilot_s
         int64_t ops = shape.cycle_ops << ++last;
         Work work = pace_work(&pace, last ? 0 : ops, ops, IN_TURNS);
         work.is_trial = true;
-        steps[last] = engine_run(engine, &work, IN_TURNS);
+        steps[last] = engine_run(engine, &work);
         step_ns = 0;
         for (guint i = 0; i < engine->subjects->len; i++)
             step_ns += steps[last][i].ns / MAX(1, engine_players(engine));

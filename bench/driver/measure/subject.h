@@ -16,6 +16,7 @@ typedef struct {
     double turn_ns;      /* about what one takes */
     int64_t age_ops;     /* off the clock, before the first turn */
     int64_t lead_in_ops; /* off the clock, before every turn */
+    bool is_alone;       /* no other subject runs between its turns */
     bool is_trial;       /* it only sets the pace, and counts towards no metric */
 } Work;
 
@@ -23,7 +24,8 @@ typedef struct {
 typedef struct {
     double ns; /* what it is charged */
     double cpu_ns;
-    double steady_ns; /* less the spikes in it; `ns` if those cannot be told */
+    double steady_ns;  /* less the spikes in it; `ns` if those cannot be told */
+    double peak_bytes; /* of a program; 0 for a worker */
 } Sample;
 
 typedef struct Subject Subject;

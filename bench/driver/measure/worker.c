@@ -144,10 +144,12 @@ json_t *worker_describe(const Worker *worker)
     const Python *python = variant_has(variant, TAKES_PYTHON)
                                ? toolchain_python(variant_setting(variant, "python"), NULL)
                                : NULL;
-    return json_pack(
-        "{s:o, s:o, s:s, s:s, s:s*, s:s*, s:o*}", "settings", settings, "environment", environment,
-        "compiler", toolchain_version(NULL, g_str_has_suffix(variant->base->sources, ".cc")),
-        "flags", flags, "allocator", worker->allocator, "library_version",
-        python ? python->version : toolchain_pkg_config(variant->base->pkg_config, "--modversion"),
-        "linked_statically", python ? json_boolean(python->links_statically) : NULL);
+    return json_pack("{s:o, s:o, s:s, s:s, s:s*, s:s*, s:o*}", "settings", settings, "environment",
+                     environment, "compiler",
+                     toolchain_version(variant_setting(variant, "cc"),
+                                       g_str_has_suffix(variant->base->sources, ".cc")),
+                     "flags", flags, "allocator", worker->allocator, "library_version",
+                     python ? python->version
+                            : toolchain_pkg_config(variant->base->pkg_config, "--modversion"),
+                     "linked_statically", python ? json_boolean(python->links_statically) : NULL);
 }

@@ -49,7 +49,15 @@ typedef struct {
     const char *about;
 } Choice;
 
-typedef enum { KEY_COUNT, KEY_CHOICE, KEY_GROWTH, KEY_ALLOCATOR, KEY_TEXT, KEY_PATH } KeyType;
+typedef enum {
+    KEY_COUNT,
+    KEY_CHOICE,
+    KEY_GROWTH,
+    KEY_ALLOCATOR,
+    KEY_TEXT,
+    KEY_PATH,
+    KEY_COMMAND, /* a path if it has a slash, and otherwise found on PATH */
+} KeyType;
 
 typedef struct {
     const char *name; /* `env.NAME` stands for every key that starts with `env.` */

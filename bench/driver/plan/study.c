@@ -32,17 +32,13 @@ static bool set_once(char **field, const char *key, const char *value, GError **
     return text_check_printable(value, error);
 }
 
-/* A value, with any path in it as seen from `folder`. A bare name that is nothing there, such as
- * python3, is left for whoever reads it to look up. */
+/* A value, with any path in it as seen from `folder`. */
 static char *located(const char *name, const char *value, const char *folder)
 {
     const Key *key = key_named(name);
     const char *path = key ? key_path_in(key, value) : g_str_equal(name, "trace") ? value : NULL;
     g_autofree char *resolved = path ? files_resolve(folder, path) : NULL;
-    if (!path || (key && key->type == KEY_PATH && !strchr(path, '/') &&
-                  !g_file_test(resolved, G_FILE_TEST_EXISTS)))
-        return g_strdup(value);
-    return g_strdup_printf("%.*s%s", (int)(path - value), value, resolved);
+    return path ? g_strdup_printf("%.*s%s", (int)(path - value), value, resolved) : g_strdup(value);
 }
 
 static bool add_spec(Specs *specs, const char *text, const char *folder, GError **error)
@@ -51,7 +47,10 @@ static bool add_spec(Specs *specs, const char *text, const char *folder, GError 
     if (!spec)
         return false;
     g_autofree char *head = spec->head;
-    spec->head = files_resolve(is_source_file(head) ? folder : NULL, head);
+    g_autofree char *path = files_resolve(folder, head);
+    bool is_name = !*head || FIND_IN(bases, head) || FIND_IN(workload_kinds, head);
+    spec->head = g_strdup(
+        !is_name && (is_source_file(head) || g_file_test(path, G_FILE_TEST_EXISTS)) ? path : head);
     FOR_EACH_TEXT (key, value, spec->settings) {
         g_autofree char *place = located(key, value, folder);
         set_text(spec->settings, key, place);
@@ -114,8 +113,9 @@ static Specs *swept(const Specs *written, const Sweeps *sweeps, bool are_workloa
         g_autoptr(Specs) plain = specs;
         specs = specs_new();
         FOR_EACH (spec, plain) {
-            bool takes = are_workloads ? workload_takes(spec->head, sweep->key)
-                                       : key_named(sweep->key) != NULL;
+            bool takes = key_named(sweep->key)
+                             ? !are_workloads
+                             : are_workloads && workload_takes(spec->head, sweep->key);
             if (takes && spec_get(spec, sweep->key))
                 return REFUSED(error,
                                "%s=%s would be lost to the sweep; put it among the sweep's "

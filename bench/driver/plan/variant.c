@@ -25,7 +25,8 @@ char *key_values_text(const Key *key)
                                         [KEY_GROWTH] = "a factor or a rule",
                                         [KEY_ALLOCATOR] = "an allocator",
                                         [KEY_TEXT] = "text",
-                                        [KEY_PATH] = "a path"};
+                                        [KEY_PATH] = "a path",
+                                        [KEY_COMMAND] = "a program"};
     GString *text = g_string_new(texts[key->type]);
     for (const Choice *choice = key->choices; choice && choice->name; choice++)
         g_string_append_printf(text, "%s%s",
@@ -38,8 +39,10 @@ char *key_values_text(const Key *key)
 
 const char *key_path_in(const Key *key, const char *value)
 {
+    if (key->type == KEY_PATH)
+        return g_str_equal(value, "system") ? NULL : value;
     if (key->type != KEY_ALLOCATOR)
-        return key->type == KEY_PATH ? value : NULL;
+        return key->type == KEY_COMMAND && memchr(value, '/', strcspn(value, " ")) ? value : NULL;
     value += g_str_has_prefix(value, POOL_PREFIX) ? strlen(POOL_PREFIX) : 0;
     return strchr(value, '/') || strstr(value, ".so") ? value : NULL;
 }
@@ -123,7 +126,9 @@ static bool apply_variable(Variant *variant, const char *name, const char *value
 {
     if (!variant_has(variant, IS_PROGRAM) &&
         g_regex_match_simple("^(CC|CXX|(C|CXX|CPP|LD)FLAGS|LDLIBS)$", name, 0, 0))
-        return BAD_INPUT(error, "env.%s is for the running worker, and does not reach the build",
+        return BAD_INPUT(error,
+                         "env.%s is for the running worker, and does not reach the build; "
+                         "the keys cc, cflags and libs do",
                          name);
     /* jemalloc only warns of a misspelt option unless it is told to abort. */
     bool is_jemallocs = g_str_equal(name, "MALLOC_CONF") && *value;
@@ -153,6 +158,16 @@ static bool apply_setting(Variant *variant, const char *name, const char *value,
         return refuse_key(variant, name, error);
     if (g_str_has_prefix(name, "env."))
         return apply_variable(variant, name + strlen("env."), value, error);
+    if (g_str_has_prefix(name, "define.")) {
+        set_text(variant->macros, name + strlen("define."), value);
+        return g_regex_match_simple("^define\\.[A-Za-z_]\\w*$", name, 0, 0) ||
+               BAD_INPUT(error, "'%s' is not a macro's name", name + strlen("define."));
+    }
+    if ((g_str_equal(name, "cflags") || g_str_equal(name, "libs")) && !*value)
+        return true; /* the plain build, as one of a sweep's values */
+    if ((g_str_equal(name, "cflags") || g_str_equal(name, "libs")) &&
+        !g_shell_parse_argv(value, NULL, NULL, NULL))
+        return BAD_INPUT(error, "%s has an open quote", name);
     int64_t count = 0;
     const Choice *choice = key->choices ? FIND_IN(key->choices, value) : NULL;
     switch (key->type) {
@@ -172,19 +187,25 @@ static bool apply_setting(Variant *variant, const char *name, const char *value,
     }
 }
 
-static const Base *base_named(const char *head, GError **error)
+static const Base *base_named(const Spec *spec, GError **error)
 {
+    const char *head = spec->head;
+    bool may_be_gone = spec_get(spec, "rev");
     if (FIND_IN(bases, head))
         return FIND_IN(bases, head);
     if (is_source_file(head))
-        return files_check_readable(head, error) ? &user_base : NULL;
+        return may_be_gone || files_check_readable(head, error) ? &user_base : NULL;
+    if (g_file_test(head, G_FILE_TEST_IS_DIR) || (may_be_gone && *head))
+        return &user_base;
     g_autofree char *names = NAMES_IN(bases);
-    return REFUSED(error, "unknown base '%s'; choose from %s, or a path ending in .c", head, names);
+    return REFUSED(error,
+                   "unknown base '%s'; choose from %s, or name a folder, or a .c, .cc or .cpp file",
+                   head, names);
 }
 
 Variant *variant_new(const Spec *spec, GError **error)
 {
-    const Base *base = *spec->head ? base_named(spec->head, error) : &program_base;
+    const Base *base = *spec->head ? base_named(spec, error) : &program_base;
     if (!base)
         return NULL;
     g_autoptr(Variant) variant = BOXED((Variant){spec_copy(spec), spec_text(spec), base,
@@ -203,7 +224,7 @@ Variant *variant_new(const Spec *spec, GError **error)
 Variant *variant_parse(const char *text, GError **error)
 {
     g_autoptr(Spec) spec = spec_parse(text, error);
-    return spec && base_named(spec->head, error) ? variant_new(spec, error) : NULL;
+    return spec && base_named(spec, error) ? variant_new(spec, error) : NULL;
 }
 
 void variant_free(Variant *variant)

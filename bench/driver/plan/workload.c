@@ -4,16 +4,24 @@
 #include "common/text.h"
 #include "workloads/parameters.h"
 
+enum { LARGEST_SOURCE_BYTES = 16 << 20 };
+
 const WorkloadKind workload_kinds[] = {
 #define WORKLOAD(symbol, name, about, parameters) {name, about, parameters},
 #include "workloads/catalog.def"
 #undef WORKLOAD
     {0}};
 
+/* A user's file is read as text, as nothing is compiled yet. Its worker checks again. */
 static const char *declared_by(const char *head)
 {
     const WorkloadKind *kind = FIND_IN(workload_kinds, head);
-    return kind ? kind->parameters : UNDECLARED_PARAMETERS;
+    g_autofree char *text = kind ? NULL : files_read(head, LARGEST_SOURCE_BYTES, NULL);
+    g_auto(GStrv) parts = g_regex_split_simple("^PARAMETERS *\\(([^)]*)\\)", text ? text : "",
+                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    if (!parts[0] || !parts[1])
+        return kind ? kind->parameters : UNDECLARED_PARAMETERS;
+    return g_intern_string(g_strdelimit(parts[1], "\"\t\r\n", ' '));
 }
 
 bool workload_takes(const char *head, const char *key)

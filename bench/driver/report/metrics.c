@@ -22,4 +22,6 @@ const Metric metrics[] = {{PEAK_RSS, "peak", text_bytes, true},
                           {"list_hit_rate"},
                           {"collections", "collections", text_rounded, true},
                           {"kernel_time_share", "in kernel", percentage},
+                          {"cpu_ns", "processor", text_duration, true},
+                          {"wall_ns", "wall", text_duration, true},
                           {0}};

@@ -38,6 +38,20 @@ static void skip_what_is_missing(Studies *studies)
     }
 }
 
+/* One value of a sweep may well be what the build has anyway, but not all. */
+static bool check_flags_matter(const Study *study, const char *key, GError **error)
+{
+    const Variant *idle = NULL;
+    FOR_EACH (variant, study->variants) {
+        if (variant_setting(variant, key) && !variant_has(variant, IS_PROGRAM)) {
+            if (key_changes_worker(variant, key))
+                return true;
+            idle = variant;
+        }
+    }
+    return !idle || BAD_INPUT(error, "%s: %s changes nothing in the build", idle->text, key);
+}
+
 static Agenda *share_of(const Studies *studies, const RunRequest *request)
 {
     Agenda *agenda = agenda_new();
@@ -200,6 +214,11 @@ bool run_plan(Session *session, const PlanRequest *plan, const RunRequest *reque
     g_autoptr(Agenda) agenda = share_of(studies, request);
     FOR_EACH (planned, agenda)
         if (!session_admit(session, planned->study->variants, planned->workload, error))
+            return false;
+
+    FOR_EACH (study, studies)
+        if (!check_flags_matter(study, "cflags", error) ||
+            !check_flags_matter(study, "libs", error))
             return false;
 
     g_autofree char *identity = plan_identity(studies, &session->goal);

@@ -42,16 +42,17 @@ Goal goal_new(double seconds, double precision, double gate_percent, uint64_t se
 }
 
 /* Runs started subjects, and stores their times at `index` of the series named. */
-static void run_stretch(Timing *timing, Work work, Company company, guint index, Series charged,
-                        Series steady)
+static void run_stretch(Timing *timing, Work work, guint index, Series charged, Series steady)
 {
-    g_autofree Sample *samples = engine_run(&timing->engine, &work, company);
+    g_autofree Sample *samples = engine_run(&timing->engine, &work);
     for (guint i = 0; i < timing->engine.subjects->len; i++) {
         Row *row = timing->engine.subjects->at[i]->row;
         if (!subject_plays(timing->engine.subjects->at[i]))
             continue;
         row_record(row, charged, index, samples[i].ns / (double)work.ops);
         row_record(row, steady, index, samples[i].steady_ns / (double)work.ops);
+        if (charged == SERIES_NS && samples[i].peak_bytes > 0)
+            row_record(row, SERIES_PEAK_BYTES, index, samples[i].peak_bytes);
         if (charged == SERIES_NS)
             row_record(row, SERIES_CPU_NS, index, samples[i].cpu_ns / (double)work.ops);
     }
@@ -96,13 +97,13 @@ static void run_old_round(Timing *timing)
                         : MAX(0, pace_ops(pace, FIRST_AGE_SHARE * seconds) - pace->pilot_ops);
     run_stretch(
         timing,
-        pace_work(pace, age + young_age(pace), pace_ops(pace, ALONE_SHARE * seconds), ALONE), ALONE,
-        round, SERIES_ALONE_NS, SERIES_ALONE_STEADY_NS);
+        pace_work(pace, age + young_age(pace), pace_ops(pace, ALONE_SHARE * seconds), ALONE), round,
+        SERIES_ALONE_NS, SERIES_ALONE_STEADY_NS);
     if (!is_program)
         run_stretch(
             timing,
             pace_work(pace, pace->settled_ops, pace_ops(pace, CLOSING_SHARE * seconds), IN_TURNS),
-            IN_TURNS, round, SERIES_AGED_STEADY_NS, SERIES_AGED_STEADY_NS);
+            round, SERIES_AGED_STEADY_NS, SERIES_AGED_STEADY_NS);
     end_round(timing, started);
 }
 
@@ -122,7 +123,7 @@ static void run_rounds(Timing *timing, guint count, double seconds)
         int64_t ops = pace_ops(&timing->pace, timed * g_random_double_range(0.85, 1.15));
         double started = start_round(timing, all_ops->len, 0);
         run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops, IN_TURNS),
-                    IN_TURNS, all_ops->len, SERIES_NS, SERIES_STEADY_NS);
+                    all_ops->len, SERIES_NS, SERIES_STEADY_NS);
         double untimed = end_round(timing, started) - (double)ops * timing->pace.ns_per_op / 1e9;
         timing->overhead = fmax(0, (timing->overhead + untimed) / 2);
         g_array_append_vals(all_ops, &(double){(double)ops}, 1);
@@ -185,7 +186,7 @@ static void look_into_oddities(Timing *timing)
             double started = start_round(timing, round, 2);
             Work work = pace_work(&timing->pace, young_age(&timing->pace),
                                   (int64_t)doubles(all_ops)[round], IN_TURNS);
-            run_stretch(timing, work, IN_TURNS, round, SERIES_RETRY_NS, SERIES_RETRY_NS);
+            run_stretch(timing, work, round, SERIES_RETRY_NS, SERIES_RETRY_NS);
             end_round(timing, started);
         }
     }

@@ -8,8 +8,9 @@ typedef enum {
     /* By round. A row that was stopped early has the first so many. */
     SERIES_NS,
     SERIES_CPU_NS,
-    SERIES_STEADY_NS, /* less the spikes in it; none in format version 1 */
-    SERIES_RETRY_NS,  /* steady, of the same layout in a new process; 0 if not tried again */
+    SERIES_STEADY_NS,  /* less the spikes in it; none in format version 1 */
+    SERIES_RETRY_NS,   /* steady, of the same layout in a new process; 0 if not tried again */
+    SERIES_PEAK_BYTES, /* of a whole program */
     /* By old round: a long stretch alone, and then turns in the same processes. 0 if it sat out. */
     SERIES_ALONE_NS,
     SERIES_ALONE_STEADY_NS,

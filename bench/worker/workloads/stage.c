@@ -119,7 +119,7 @@ void stage_choose(Staging *staging, const char *name, char **settings)
     while (entry->name && strcmp(entry->name, name) != 0)
         entry++;
     entry = entry->name ? entry : &custom;
-    if (!(staging->workload = entry->workload))
+    if (!(staging->workload = entry->workload) || (entry == &custom && !strstr(name, ".c")))
         refuse(name, "is not one of our workloads, and does not define `custom_workload`");
     bool valid = parameters_declare(&staging->parameters, entry->parameters);
     for (; valid && *settings; settings++)
