@@ -112,6 +112,19 @@ char *command_output(Words *command, const char *folder, GError **error)
     return NULL;
 }
 
+bool command_run(Words *command, const char *folder, GError **error)
+{
+    g_autofree char *printed = command_output(command, folder, error);
+    return printed;
+}
+
+bool command_run_all(const char *const *words, const char *folder, GError **error)
+{
+    g_autoptr(Words) command = words_new();
+    words_add_all(command, words);
+    return command_run(command, folder, error);
+}
+
 void run_in_parallel(GPtrArray *items, GFunc job, void *context)
 {
     /* Threads inherit their processors, and the caller may have moved to just one since. */

@@ -31,6 +31,11 @@ static inline const char *word_at(const Words *words, guint index)
 /* Runs it in `folder`, or here if that is NULL, and returns what it printed. On failure the
  * error's message ends with its stderr, untouched. */
 char *command_output(Words *command, const char *folder, GError **error);
+/* The same for a command whose output is of no interest. COMMAND_RUN takes its words. */
+bool command_run(Words *command, const char *folder, GError **error);
+bool command_run_all(const char *const *words, const char *folder, GError **error);
+#define COMMAND_RUN(folder, error, ...)                                                            \
+    command_run_all((const char *const[]){__VA_ARGS__, NULL}, folder, error)
 
 /* Where the kernel offers it, clears the predictor at each switch to or from this process. That
  * also slows the process on some processors, so children do not keep it. */
