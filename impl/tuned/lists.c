@@ -3,7 +3,8 @@
  * list is spread, part of a segment. */
 #include "segments.h"
 
-enum { LIST_CLASS = sizeof(List) / GRAIN_BYTES, FIRST_BUFFER_SLOTS = 32, LARGE_SLOTS = 1 << 13 };
+enum { LIST_CLASS = sizeof(List) / GRAIN_BYTES };
+enum { FIRST_BUFFER_SLOTS = 32, SMALL_SLOTS = 256, LARGE_SLOTS = 8192 };
 enum { FIRST_BUFFER_CLASS = FIRST_BUFFER_SLOTS * sizeof(Ref) / GRAIN_BYTES };
 
 /* With room to spare for a buffer's rounding up. */
@@ -57,6 +58,14 @@ static bool set_capacity(List *list, size_t slots)
     return true;
 }
 
+/* A small buffer wastes little and must be copied; a large one can often grow in place. */
+static size_t next_capacity(size_t size)
+{
+    if (size < SMALL_SLOTS)
+        return 3 * size;
+    return size < LARGE_SLOTS ? 2 * size : size + size / 2;
+}
+
 /* Slots freed at the front are used first, if there are enough to pay for the move. */
 OUT_OF_LINE static bool grow(List *list, size_t needed)
 {
@@ -68,7 +77,7 @@ OUT_OF_LINE static bool grow(List *list, size_t needed)
         shift_start(list, -(ptrdiff_t)front);
         return true;
     }
-    size_t slots = (size_t)list->size + (list->size < LARGE_SLOTS ? list->size : list->size / 2);
+    size_t slots = next_capacity(list->size);
     if (slots < needed)
         slots = needed;
     slots += front;
