@@ -13,9 +13,9 @@ stalling_malloc() {
 }
 
 @test "every core gives every synthetic workload the same checksum" {
-    run -0 quick py3.11 tuned cpython vector gptrarray stb_ds floor "$ROOT/examples/custom-core.c"
+    run -0 quick py3.11 tuned cpython vector gptrarray stb_ds small_vector floor "$ROOT/examples/custom-core.c"
     says "geometric mean"
-    holds 'len(rows) == 72 and all(float(row["ns_per_op"]) > 0 for row in rows)'
+    holds 'len(rows) == 99 and all(float(row["ns_per_op"]) > 0 for row in rows)'
     holds 'all((row["allocator_calls_per_op"] == "") == (row["label"] not in ("py3.11", "vector", "stb_ds")) for row in rows)'
 }
 
@@ -115,7 +115,7 @@ stalling_malloc() {
 
 @test "build gives a plain executable that obeys Google Benchmark's flags" {
     executable=$(churnbench build py3.11,alloc=jemalloc)
-    [ "$("$executable" --benchmark_list_tests | wc -l)" = 9 ]
+    [ "$("$executable" --benchmark_list_tests | wc -l)" = 11 ]
     MALLOC_CONF=stats_print:true run -0 "$executable" --benchmark_filter=churn --benchmark_min_time=0.001
     says tuple-churn
     [[ $output != *nested* && $output != *"jemalloc statistics"* ]]

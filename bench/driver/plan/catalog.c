@@ -46,6 +46,12 @@ const Base bases[] = {
      TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY,
      "POOL=0",
      {"stb/stb_ds.h", "libstb-dev"}},
+    {"small_vector",
+     "lists are Boost small_vectors, over boost::pool",
+     "peers/small_vector.cc",
+     TAKES_ALLOC,
+     "POOL=0",
+     {"boost/version.hpp", "libboost-dev"}},
     {"floor", "stores nothing: the cost of the calls and the workload", "peers/floor.c",
      STORES_NOTHING},
     {0}};
