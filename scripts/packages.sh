@@ -8,7 +8,12 @@ required='gcc g++ binutils libc6-dev pkg-config gnuplot-nox libbenchmark-dev lib
 compared='libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev libstb-dev libboost-dev
     python3-dev'
 testing='libcmocka-dev bats parallel clang libbenchmark-tools python3-scipy locales man-db git
-    valgrind uthash-dev libabsl-dev'
+    valgrind uthash-dev libabsl-dev python3-yaml python3-pytest'
+# For rebuilding CPython. It does without the libraries, but then lacks their modules.
+rebuilding='make lld patch xz-utils ccache zlib1g-dev libssl-dev libffi-dev libsqlite3-dev libbz2-dev
+    liblzma-dev'
+# The programs that calibration times, and the tool that it is held against.
+calibrating='hyperfine python3-pygments python3-pycodestyle pyflakes3 python3-sympy'
 linting='clang clang-format clang-tidy shellcheck mypy flake8 libcmocka-dev valgrind
     uthash-dev libabsl-dev'
 
@@ -20,10 +25,10 @@ optional=''
 for goal in "$@"; do
     case $goal in
     bench) optional=$compared ;;
-    calibrate) required="$required $compared" ;;
+    calibrate) required="$required $compared $calibrating" ;;
     lint) required="$required $compared $linting" ;;
     test)
-        required="$required $compared $testing"
+        required="$required $compared $testing $rebuilding"
         # Ubuntu ships its browser only as a snap; the page's test is then skipped.
         if grep -qx 'ID=debian' /etc/os-release; then required="$required chromium"; fi
         ;;

@@ -1,4 +1,5 @@
 load common
+load programs/launchers
 
 # RECORDED_PYTHONS may name more interpreters to hold to the known counts.
 read -ra interpreters <<<"$PYTHON ${RECORDED_PYTHONS:-}"
@@ -102,12 +103,82 @@ for i in range(50000): $making"
     run -1 cmp app.trace good.trace
 }
 
-@test "a program is never run with other arguments" {
+@test "a program runs once, as typed, whatever it is called" {
+    printf '#!/bin/sh\necho "$*" >>calls\nexport MARK=set\nexec "%s" -O "$@"\n' "$PYTHON" >python3
+    chmod +x python3
+    run -0 churnbench record -o app.trace -- ./python3 -c 'import os; print(os.environ["MARK"], __debug__)'
+    says "set False" Recorded
+    [ "$(wc -l <calls)" = 1 ]
+
     printf '#!/bin/sh\necho "$*" >>calls\n' >tool
     chmod +x tool
-    touch calls
+    rm calls
     run -2 churnbench record -o app.trace -- ./tool real args
-    run -1 grep -vx "real args" calls
+    says "started no Python"
+    [ "$(cat calls)" = "real args" ]
+}
+
+# has_the_work COMMAND...: records it, and checks that the trace has launched.py's work, once.
+has_the_work() {
+    run -0 churnbench record -o app.trace -- "$@"
+    [[ $output =~ ([0-9]+)\ tuples,.*5-20:\ ([0-9]+)\.([0-9])% ]]
+    local long_tuples=$((BASH_REMATCH[1] * ${BASH_REMATCH[2]}${BASH_REMATCH[3]} / 1000))
+    ((long_tuples > 299000 && long_tuples < 330000))
+}
+
+@test "the work is recorded however the program is launched" {
+    mapfile -t commands < <(launchers)
+    for command in "${commands[@]}"; do
+        read -ra words <<<"$command"
+        has_the_work "${words[@]}"
+    done
+    for interpreter in "${interpreters[@]}"; do
+        has_the_work "$interpreter" "$LAUNCHED" forkserver
+        has_the_work "$interpreter" -X tracemalloc "$LAUNCHED" tracemalloc
+    done
+}
+
+@test "a program that gives up root is still recorded" {
+    [ "$(id -u)" = 0 ] || skip "only root can"
+    has_the_work "$PYTHON" "$LAUNCHED" setuid
+    has_the_work "$PYTHON" "$LAUNCHED" setuid-fork
+}
+
+@test "a server is recorded through its reloader, up to the signal that ends it" {
+    cat >server.py <<'END'
+import os, signal, subprocess, sys
+if "IS_CHILD" not in os.environ:
+    subprocess.run([sys.executable, *sys.argv], env={**os.environ, "IS_CHILD": "1"})
+held = [(i,) for i in range(200000)]
+print(os.getpid(), file=open("serving", "w"), flush=True)
+signal.pause()
+END
+    setsid churnbench record -o app.trace -- "$PYTHON" server.py 3>&- &
+    wait_for test -s serving
+    kill -- -$!
+    wait $! || [ $? = 143 ]
+    replay py3.11
+    holds 'first["profile"]["processes"] == 2 and 200000 < first["profile"]["tuples"] < 250000'
+}
+
+@test "work in a Python that the recorder did not reach leaves no trace" {
+    for unreached in "$PYTHON -I" "env -i $PYTHON"; do
+        run -2 churnbench record -o app.trace -- sh -c "$PYTHON -c pass; $unreached -c '$BUSY'"
+        says "did not reach a process of python"
+    done
+    run -2 churnbench record -o app.trace -- "$PYTHON" -S -c pass
+    says "-I, -E or -S"
+    [ ! -e app.trace ]
+}
+
+@test "the program's own gc.callbacks are called, and are all that it sees" {
+    run -0 churnbench record -o app.trace -- "$PYTHON" -c 'import gc
+print(gc.callbacks, end=" ")
+gc.disable()
+gc.callbacks.append(lambda phase, info: print(phase, info["generation"], end=" "))
+gc.collect(1)
+gc.callbacks.clear()'
+    says "[] start 1 stop 1"
 }
 
 @test "the shipped traces still open and replay" {
@@ -118,7 +189,7 @@ for i in range(50000): $making"
 @test "the program keeps its arguments, streams, surroundings and exit status" {
     cat >app.py <<'END'
 import os, sys
-print(sys.argv, sys.path, __name__, sys.flags, input(), sorted(set(os.environ) - {"_"}), os.listdir("/proc/self/fd"))
+print(sys.argv, sys.path, __name__, sys.flags, input(), sorted(set(os.environ) - {"_", "LD_PRELOAD", "CHURNBENCH_CHANNEL"}), os.listdir("/proc/self/fd"))
 sys.exit(7)
 END
     run -7 "$PYTHON" -u app.py -o 'a b' --help <<<typed
@@ -146,7 +217,7 @@ END
     done
 }
 
-@test "threads are recorded, and child processes are not" {
+@test "one trace holds all threads and all processes, though they run at once" {
     cat >app.py <<'END'
 import os, subprocess, sys, threading
 def work(count):
@@ -158,12 +229,13 @@ for thread in threads:
     thread.join()
 if os.fork() == 0:
     sys.exit(len(work(500000)) - 500000)
-assert os.wait()[1] == 0
 subprocess.run([sys.executable, "-c", "[(i,) for i in range(500000)]"], check=True)
+assert os.wait()[1] == 0
 END
     count=$(counted tuples "$PYTHON" app.py 100000)
-    ((count > 400000 && count < 450000))
+    ((count > 1400000 && count < 1450000))
     replay py3.11
+    holds 'first["profile"]["processes"] == 3'
 }
 
 @test "deep nests, cycles, subclasses and resized tuples are survived" {
@@ -185,10 +257,8 @@ for i in range(1000):
 }
 
 @test "what cannot be recorded is refused with the reason, and is not run" {
-    run -2 churnbench record -o app.trace -- "$PYTHON" -uI -c 'open("ran", "w")'
-    says "-I stops"
-    run -2 churnbench record -o app.trace -- /bin/true
-    says "not a Python interpreter"
+    run -2 churnbench record -o app.trace -- ./missing
+    says "No such file"
     run -2 churnbench record -o missing/app.trace -- "$PYTHON" -c 'open("ran", "w")'
     says "cannot write"
     [ -z "$(ls ran app.trace* 2>/dev/null)" ]
@@ -208,28 +278,4 @@ for i in range(1000):
     refused "is not a churnbench trace"
     { printf 'churntrace\n\x09' && tail -c +13 "$whole"; } >app.trace
     refused "has a newer format"
-}
-
-@test "verify runs the program under each real cap, with a control" {
-    # It writes down how many of 100 dead tuples were freed.
-    cat >app.py <<'END'
-import gc, sys
-gc.collect()
-held = [(i,) * 9 for i in range(100)]
-before = sys.getallocatedblocks()
-del held
-print(round((before - sys.getallocatedblocks()) / 10) * 10, file=open("freed", "a"))
-END
-    run -0 churnbench verify --sweep maxfreelist=2000,30 --time 0.001 --out out -- "$PYTHON" app.py
-    says "run the program many times" control collections
-    [ "$(column variant)" = "maxfreelist=2000|maxfreelist=30" ]
-    [ "$(sort -n freed | uniq -c | xargs)" = "25 0 12 70" ]
-}
-
-@test "verify refuses a cap above the built-in one, and fails with a failing program" {
-    run -2 churnbench verify --sweep maxfreelist=2000,2001 -- "$PYTHON" -c pass
-    says "can only be lowered"
-    run -3 churnbench verify --sweep maxfreelist=2000,0 --out out -- "$PYTHON" -c '1 / 0'
-    says ZeroDivisionError
-    [ "$(column verdict)" = "failed|failed" ]
 }

@@ -28,7 +28,7 @@ enum { BUILT_IN_CAP = 2000, PROOF_EXCESS = 50 };
 #endif
 
 /* Whether the chain is empty cannot be read the same way in every version, but a tuple that
- * comes off it lowers the counter. Those made since the collection are taken off and freed. */
+ * comes off it lowers the counter. Those on it are taken off and freed. */
 static void empty_and_offset(Py_ssize_t length)
 {
     for (;;) {
@@ -40,13 +40,12 @@ static void empty_and_offset(Py_ssize_t length)
         if (!was_kept)
             break;
     }
-    COUNTER(length) = BUILT_IN_CAP - channel->cap;
+    COUNTER(length) = BUILT_IN_CAP - channel->orders.cap;
 }
 
 /* A full collection resets the counters. */
 static void module_collected(bool was_full)
 {
-    channel->collections++;
     for (Py_ssize_t length = 1; was_full && length <= LONGEST_KEPT; length++)
         empty_and_offset(length);
 }
@@ -64,7 +63,7 @@ static void counting_free(void *tuple)
 static bool cap_holds(Py_ssize_t length)
 {
     static PyObject *tuples[BUILT_IN_CAP + PROOF_EXCESS];
-    int count = channel->cap + PROOF_EXCESS;
+    int count = channel->orders.cap + PROOF_EXCESS;
     for (int i = 0; i < count; i++)
         tuples[i] = PyTuple_New(length);
     their_free = PyTuple_Type.tp_free;
@@ -76,20 +75,24 @@ static bool cap_holds(Py_ssize_t length)
     return tuples_freed == PROOF_EXCESS;
 }
 
+/* Twice, to show that the cap outlasts a collection. */
+static bool caps_hold(void)
+{
+    bool hold = call_gc_and_forget("disable");
+    for (int round = 0; round < 2; round++) {
+        for (Py_ssize_t length = 1; length <= LONGEST_KEPT; length++)
+            hold = hold && cap_holds(length);
+        hold = hold && call_gc_and_forget("collect");
+    }
+    return hold;
+}
+
 static bool module_start(void)
 {
-    /* The second round shows that the cap outlasts a collection. */
-    for (int round = 0; round < (channel->proving ? 2 : 1); round++) {
-        if (!collect_everything())
-            return false;
-        for (Py_ssize_t length = 1; channel->proving && length <= LONGEST_KEPT; length++) {
-            if (!cap_holds(length)) {
-                PyErr_Format(PyExc_RuntimeError, "the cap of %d did not take effect", channel->cap);
-                return false;
-            }
-        }
-    }
-    channel->collections = 0;
+    module_collected(true);
+    if (channel->orders.proves_cap && !caps_hold())
+        CHANNEL_COMPLAIN(channel, "the cap of %d did not take effect in Python " PY_VERSION,
+                         channel->orders.cap);
     return true;
 }
 

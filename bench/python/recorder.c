@@ -3,16 +3,17 @@
  * Their destructors are replaced by ones that bypass the free lists, so every birth reaches
  * the allocator, which is hooked. A block is not yet an object when it is allocated, so it
  * gets a mark where its type will go, and is looked at again at the next event. */
+#define MODULE_CHANNEL_BYTES CHANNEL_BYTES_WITH_RINGS
 #include "python/module.h"
 
-#include <signal.h>
+#include <pthread.h>
 #include <stddef.h>
 
 #if PY_VERSION_HEX >= 0x030f0000
 #error "the recorder knows the layouts of CPython 3.8 to 3.14"
 #endif
 
-enum { GC_HEADER_BYTES = 16, WAITING = 8, RECENT = 8, FULL_RING_MICROSECONDS = 200 };
+enum { GC_HEADER_BYTES = 16, WAITING = 8, RECENT = 8 };
 
 #define TUPLE_HEADER_BYTES (GC_HEADER_BYTES + offsetof(PyTupleObject, ob_item))
 #define UNWRITTEN ((PyTypeObject *)&waiting)
@@ -21,6 +22,9 @@ static PyMemAllocatorEx object_allocator;
 static PyMemAllocatorEx buffer_allocator;
 static inquiry their_list_clear;
 static vectorcallfunc their_list_call;
+
+static bool recording;
+static Ring *ring; /* taken at the first event, so that a fork that only execs takes none */
 static uint64_t written;
 static uint64_t writable;
 
@@ -50,22 +54,45 @@ static bool watching(void)
         PyInterpreterState_Get() != PyInterpreterState_Main())
         return false;
 #endif
-    return channel;
+    return recording;
+}
+
+/* One that already has our id was ours before an exec. */
+static bool take_ring(void)
+{
+    for (int i = 0; i < channel->rings_used; i++)
+        atomic_compare_exchange_strong(&channel->rings[i].pid, &(int){getpid()}, RING_ABANDONED);
+    for (int i = 0; i < MOST_RINGS; i++) {
+        atomic_compare_exchange_strong(&channel->rings_used, &(int){i}, i + 1);
+        if (atomic_compare_exchange_strong(&channel->rings[i].pid, &(int){RING_FREE}, getpid())) {
+            ring = &channel->rings[i];
+            ring->python_minor = PY_MINOR_VERSION;
+            ring->start_seconds = (double)clock() / CLOCKS_PER_SEC;
+            return true;
+        }
+    }
+    CHANNEL_COMPLAIN(channel, "it runs more than %d Python processes at once", MOST_RINGS);
+    return false;
+}
+
+/* A forked child is a process of its own, which starts with nothing of its parent's. */
+static void leave_ring(void)
+{
+    ring = NULL;
+    written = writable = 0;
+    waiting_count = 0;
 }
 
 static void report(SightingKind kind, const void *address, const void *other, size_t size)
 {
-    while (channel && written == writable &&
-           (writable = channel->read + RING_SIGHTINGS) == written) {
-        usleep(FULL_RING_MICROSECONDS);
-        if (kill(channel->driver_pid, 0) != 0)
-            leave_channel();
-    }
-    if (!channel)
+    while (recording && written == writable && (recording = ring || take_ring()) &&
+           (writable = ring->read + RING_SIGHTINGS) == written)
+        recording = channel_wait(channel);
+    if (!recording)
         return;
-    channel->ring[written % RING_SIGHTINGS] =
+    ring->sightings[written % RING_SIGHTINGS] =
         (Sighting){kind, size & 0xffffffffffffff, (uintptr_t)address, (uintptr_t)other};
-    atomic_store_explicit(&channel->written, ++written, memory_order_release);
+    atomic_store_explicit(&ring->written, ++written, memory_order_release);
 }
 
 static PyObject *object_in(void *block)
@@ -284,11 +311,7 @@ static bool module_start(void)
     PyList_Type.tp_dealloc = list_dealloc;
     their_list_clear = PyList_Type.tp_clear;
     PyList_Type.tp_clear = list_clear;
-    /* Drains the free lists. Nothing is recorded meanwhile. */
-    Channel *opened = channel;
-    channel = NULL;
-    bool drained = collect_everything();
-    channel = opened;
+    bool drained = call_gc_and_forget("collect"); /* empties the free lists */
 
     PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &object_allocator);
     PyMem_GetAllocator(PYMEM_DOMAIN_MEM, &buffer_allocator);
@@ -296,31 +319,42 @@ static bool module_start(void)
                                                              object_realloc, object_free});
     PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &(PyMemAllocatorEx){NULL, buffer_malloc, buffer_calloc,
                                                              buffer_realloc, buffer_free});
-    return drained;
+    pthread_atfork(NULL, NULL, leave_ring);
+    return recording = drained;
 }
 
 static void module_collected(bool was_full)
 {
-    if (was_full) {
+    if (was_full && recording) {
         catch_up(NULL);
         report(SAW_COLLECTION, NULL, NULL, 0);
     }
 }
 
+/* Whoever hooked the allocator before us may have put back what they found. */
+static void check_hooks(void)
+{
+    list_called = true;
+    PyObject_Free(PyObject_Malloc(TUPLE_HEADER_BYTES + sizeof(PyObject *)));
+    if (list_called)
+        CHANNEL_COMPLAIN(channel, "something in it removed the recorder's hooks on the allocator");
+}
+
 /* The survivors' lengths and buffers. The list that holds them is none of the program's. */
 static bool module_finish(void)
 {
-    catch_up(NULL);
-    Channel *opened = channel;
-    channel = NULL;
-    PyObject *gc = PyImport_ImportModule("gc");
-    Py_XDECREF(gc ? PyObject_CallMethod(gc, "unfreeze", NULL) : NULL);
-    PyObject *survivors = gc ? PyObject_CallMethod(gc, "get_objects", NULL) : NULL;
-    channel = opened;
+    if (!recording)
+        return true;
+    check_hooks();
+    recording = false;
+    PyObject *survivors = call_gc_and_forget("unfreeze") ? call_gc("get_objects") : NULL;
+    recording = true;
     waiting_count = 0;
     for (Py_ssize_t i = 0; survivors && i < PyList_GET_SIZE(survivors); i++)
         report_length(PyList_GET_ITEM(survivors, i));
-    Py_XDECREF(gc);
+    recording = false;
+    if (ring)
+        ring->finished = true;
     Py_XDECREF(survivors);
     return survivors;
 }

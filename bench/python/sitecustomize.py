@@ -1,22 +1,34 @@
 """Starts one of churnbench's modules inside a user's Python, then steps out of sight.
 
-The driver puts this file's folder first on PYTHONPATH, which leaves the command line as it is.
+launch/preload.c puts this file's folder first on PYTHONPATH, in each interpreter as it starts.
 """
 
+import _tracemalloc
 import atexit
-import gc
 import os
 import sys
 from importlib.machinery import ExtensionFileLoader, ModuleSpec
 
 
-def restore_search_path() -> None:
-    ours, was_set, theirs = os.environ.pop("PYTHONPATH").partition(os.pathsep)
+def restore_variable() -> None:
+    _, was_set, theirs = os.environ.pop("PYTHONPATH").partition(os.pathsep)
     if was_set:
         os.environ["PYTHONPATH"] = theirs
-    sys.path.remove(ours)
     if was_set and not theirs and os.getcwd() in sys.path:
         sys.path.remove(os.getcwd())  # an empty entry means ".", but an empty variable nothing
+
+
+def start(path: str) -> None:
+    loader = ExtensionFileLoader("_churnbench", path)
+    module = loader.create_module(ModuleSpec("_churnbench", loader, origin=path))
+    # When it stops, tracemalloc puts back the allocator that it found. That must be ours.
+    frames = _tracemalloc.is_tracing() and _tracemalloc.get_traceback_limit()
+    if frames:
+        _tracemalloc.stop()
+    module.start()
+    atexit.register(module.finish)
+    if frames:
+        _tracemalloc.start(frames)
 
 
 def run_their_sitecustomize() -> None:
@@ -30,18 +42,12 @@ def run_their_sitecustomize() -> None:
         sys.modules.setdefault(__name__, ours)
 
 
-def start(path: str, channel: str) -> None:
-    loader = ExtensionFileLoader("_churnbench", path)
-    module = loader.create_module(ModuleSpec("_churnbench", loader, origin=path))
-    gc.callbacks.append(module.on_collection)
-    atexit.register(module.finish)
-    module.start(channel)
-
-
-restore_search_path()
-try:
-    start(os.environ.pop("CHURNBENCH_MODULE"), os.environ.pop("CHURNBENCH_CHANNEL"))
-except Exception as error:  # site would print it and go on, running the program for nothing
-    print(error, file=sys.stderr, flush=True)
-    os._exit(3)
+sys.path.remove(os.path.dirname(__file__))
+if "CHURNBENCH_MODULE" in os.environ:  # in a subinterpreter it is gone
+    restore_variable()
+    try:
+        start(os.environ.pop("CHURNBENCH_MODULE"))
+    except Exception as error:  # site would print it and go on, running the program for nothing
+        print("churnbench:", error, file=sys.stderr, flush=True)
+        os._exit(3)
 run_their_sitecustomize()

@@ -10,19 +10,25 @@
 
 static char *path;
 
-static void write_trace(Event *events, size_t count)
+/* The processes all do the same, and at the same time. */
+static void write_trace(const Event *events, size_t count, size_t processes)
 {
     g_unlink(path);
     g_autoptr(TraceWriter) writer = trace_writer_new(path, NULL);
-    trace_write(writer, &(Event){EVENT_PYTHON, .size = 11});
-    for (size_t i = 0; i < count; i++)
-        trace_write(writer, &events[i]);
-    trace_write(writer, &(Event){EVENT_END, .size = 1000});
+    g_autofree TracePart **parts = g_new(TracePart *, processes);
+    for (size_t i = 0; i < processes; i++)
+        parts[i] = trace_part_open(writer, 11);
+    for (size_t i = 0; i < count * processes; i++) {
+        Event event = events[i / processes];
+        trace_write(parts[i % processes], &event);
+    }
+    for (size_t i = 0; i < processes; i++)
+        trace_part_close(parts[i], 0.001);
     assert_non_null(trace_writer_finish(writer, false, NULL));
 }
 
 /* A list grown by appends to 10, as 3.11 does it, and three tuples of which one survives. */
-static void write_sample(void)
+static void write_sample(size_t processes)
 {
     Event events[] = {{EVENT_LIST},
                       {EVENT_BUFFER_GROWN, .size = 4},
@@ -38,7 +44,7 @@ static void write_sample(void)
                       {EVENT_LIST_OWNS},
                       {EVENT_LIST_DEATH, .size = 10},
                       {EVENT_BUFFER_FREE}};
-    write_trace(events, G_N_ELEMENTS(events));
+    write_trace(events, G_N_ELEMENTS(events), processes);
 }
 
 static GArray *read_steps(const DecodedTrace *decoded, ReplayHeader *header)
@@ -58,7 +64,7 @@ static GArray *read_steps(const DecodedTrace *decoded, ReplayHeader *header)
 
 TEST(capacities_decode_into_the_appends_behind_them)
 {
-    write_sample();
+    write_sample(1);
     const struct {
         uint32_t place;
         StepKind kind;
@@ -82,7 +88,7 @@ TEST(capacities_decode_into_the_appends_behind_them)
 
 TEST(each_miss_is_put_down_to_its_cause)
 {
-    write_sample();
+    write_sample(1);
     g_autoptr(DecodedTrace) decoded = trace_decode(path, NULL);
     const char *const fields[] = {
         "cap", "hits", "first_use_misses", "cap_misses", "collection_misses", "retained_bytes"};
@@ -105,7 +111,7 @@ static void save(const char *bytes, size_t length)
 
 TEST(a_trace_cut_anywhere_is_refused_as_bad_input)
 {
-    write_sample();
+    write_sample(2);
     g_autofree char *whole = NULL;
     gsize length = 0;
     g_file_get_contents(path, &whole, &length, NULL);
@@ -143,6 +149,20 @@ static void assert_replayable(const DecodedTrace *decoded)
         assert_int_equal(places[i], UNUSED_ID);
 }
 
+TEST(each_process_starts_with_empty_free_lists_and_leaves_nothing_alive)
+{
+    write_sample(3);
+    g_autoptr(DecodedTrace) decoded = trace_decode(path, NULL);
+    assert_replayable(decoded);
+    assert_int_equal(trace_python_minor(path, NULL), 11);
+    assert_int_equal(number_at(decoded->profile, "processes"), 3);
+    assert_int_equal(number_at(decoded->profile, "tuples"), 9);
+    assert_int_equal(number_at(decoded->profile, "peak_live_tuples"), 1);
+    const json_t *cap_1 = json_array_get(json_object_get(decoded->profile, "caps"), 1);
+    assert_int_equal(number_at(cap_1, "hits"), 3);
+    assert_int_equal(number_at(cap_1, "first_use_misses"), 3);
+}
+
 static void mutate(GRand *random, char *bytes, size_t length)
 {
     for (int changes = g_rand_int_range(random, 1, 4); changes > 0; changes--) {
@@ -155,7 +175,7 @@ static void mutate(GRand *random, char *bytes, size_t length)
 /* Odd rounds change the events and compress them afresh, to get past the checksum. */
 TEST(a_mutated_trace_is_refused_or_can_be_replayed_safely)
 {
-    write_sample();
+    write_sample(1);
     g_autofree char *whole = NULL;
     gsize length = 0;
     g_file_get_contents(path, &whole, &length, NULL);
@@ -200,6 +220,7 @@ int main(void)
         cmocka_unit_test(capacities_decode_into_the_appends_behind_them),
         cmocka_unit_test(each_miss_is_put_down_to_its_cause),
         cmocka_unit_test(a_trace_cut_anywhere_is_refused_as_bad_input),
+        cmocka_unit_test(each_process_starts_with_empty_free_lists_and_leaves_nothing_alive),
         cmocka_unit_test(a_mutated_trace_is_refused_or_can_be_replayed_safely),
     };
     int failures = cmocka_run_group_tests_name("trace", tests, NULL, NULL);

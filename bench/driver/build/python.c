@@ -1,10 +1,6 @@
 #include "build/python.h"
 
-#include "build/cache.h"
-#include "build/compile.h"
-#include "build/fingerprint.h"
 #include "build/toolchain.h"
-#include "common/files.h"
 
 enum { OLDEST_PYTHON_MINOR = 8 };
 
@@ -94,21 +90,4 @@ const Python *toolchain_python(const char *program, GError **error)
         g_strdup(facts[INCLUDE]), embedding_flags(facts),      *facts[ARCHIVE] != '\0'};
     g_datalist_set_data(&known, program, g_memdup2(&python, sizeof python));
     return g_datalist_get_data(&known, program);
-}
-
-char *build_python_module(const char *source, const char *program, GError **error)
-{
-    const Python *python = toolchain_python(program, error);
-    if (!python)
-        return NULL;
-    g_autofree char *folder = files_source("bench/python");
-    g_autofree char *path = g_build_filename(folder, source, NULL);
-    g_autoptr(Words) flags = words_new();
-    WORDS_ADD(flags, "-O2", "-DNDEBUG", "-fPIC", "-fno-plt", "-isystem", python->include);
-    g_autoptr(Words) command = toolchain_compiler(NULL, false);
-    WORDS_ADD(command, "-shared");
-    if (!words_take(command, compile_source(&(Source){path, NULL, flags}, error)))
-        return NULL;
-    g_autofree char *fingerprint = fingerprint_words(command);
-    return cache_command(fingerprint, ".so", command, error);
 }

@@ -16,6 +16,3 @@ typedef struct {
 /* Refuses, with the reason, what is not a default build of CPython 3.8 or later with its
  * headers. NULL means the distribution's own. The result lasts as long as the process. */
 const Python *toolchain_python(const char *program, GError **error);
-
-/* One of bench/python/'s extension modules, for this interpreter. */
-char *build_python_module(const char *source, const char *program, GError **error);

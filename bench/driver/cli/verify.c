@@ -10,5 +10,9 @@ static bool verify(const Command *command, char **words, GError **error)
 
 const Command verify_command = {
     "verify", "[KEYS...] [-- COMMAND...]",
-    "Change the cap in the real interpreter and time the whole program.",
-    "  churnbench verify --sweep maxfreelist=2000,16,0 --time 10 -- python3 app.py\n", verify};
+    "Time whole programs under other policies, allocators or builds.",
+    "  churnbench verify --sweep maxfreelist=2000,16,0 --time 10 -- python3 app.py\n"
+    "  churnbench verify source=system --sweep growth=py3.11,1.5,2 -- pytest -q\n"
+    "  churnbench verify name=plain alloc=jemalloc --program './tool a.txt' --program './tool "
+    "b.txt'\n",
+    verify};

@@ -1,113 +1,205 @@
 #include "measure/program_subject.h"
 
-#include "build/fingerprint.h"
 #include "common/progress.h"
-#include "common/text.h"
-#include "program/program.h"
+#include "program/manner.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
+#include <math.h>
+#include <sys/wait.h>
 
-enum { OLDEST_MINOR = 10, NEWEST_MINOR = 14, BUILT_IN_CAP = 2000, FEWEST_RUNS = 12 };
+enum { FEWEST_RUNS = 12 };
 
 typedef struct {
     Subject subject;
-    Program *program;
+    Side *side;      /* NULL if its row failed first */
+    int wait_status; /* that every run must end with */
+    double tree_bytes;
+    Manner manner;
+    Limits limits;
+    cpu_set_t cores;
+    Launch *launch;
 } ProgramSubject;
-
-static bool run_once(Program *program, char **command, GError **error)
-{
-    int log = memfd_create("log", MFD_CLOEXEC);
-    bool ran = program_start(program, command, log, error) && program_ended(program, true);
-    char tail[4096] = "";
-    ran &= pread(log, tail, sizeof tail - 1, MAX(0, lseek(log, 0, SEEK_END) - 4095)) >= 0;
-    close(log);
-    g_autofree char *last_words = command_last_words(tail);
-    g_autofree char *end = command_describe_end(program->wait_status);
-    if (ran && program->wait_status)
-        return BROKEN(error, "the program %s%s%s", end, *last_words ? ": " : "", last_words);
-    return ran && (program->channel->started ||
-                   BROKEN(error, "the interpreter did not load churnbench's module"));
-}
-
-static Program *program_for(const Variant *variant, const Workload *workload, GError **error)
-{
-    int64_t cap = 0;
-    const char *wanted = variant_setting(variant, "maxfreelist");
-    if (!wanted || json_object_size(variant->spec->settings) > 1)
-        return REFUSED(error,
-                       "verify needs one --sweep of maxfreelist, such as maxfreelist=2000,16,0");
-    Program *program =
-        text_to_integer("a real interpreter's cap can only be lowered, so maxfreelist", wanted, 0,
-                        BUILT_IN_CAP, &cap, error)
-            ? program_new(workload->command, "cap.c", OLDEST_MINOR, NEWEST_MINOR, error)
-            : NULL;
-    if (program)
-        program->channel->cap = (int)cap;
-    return program;
-}
 
 char *program_admit(const Variant *variant, const Workload *workload, GError **error)
 {
-    g_autoptr(Program) program = program_for(variant, workload, error);
-    g_autoptr(GError) problem = NULL;
-    if (!program)
-        return NULL;
-    program->channel->proving = 1;
-    if (!run_once(program, (char *[]){workload->command[0], "-c", "", NULL}, &problem))
-        return REFUSED(error, "cannot change the cap in Python %s: %s", program->python->version,
-                       problem->message);
-    g_autoptr(Words) inputs = words_new();
-    WORDS_ADD(inputs, program->python->executable);
-    words_add_all(inputs, (const char *const *)workload->command);
-    return fingerprint_words(inputs);
+    char *fingerprint = side_admit(variant, workload->command, error);
+    if (!fingerprint && *variant->text)
+        g_prefix_error(error, "%s: ", variant->text);
+    return fingerprint;
+}
+
+static void fail_for_ending(Row *row, int wait_status, const char *last_words, const int *expected)
+{
+    g_autofree char *end = command_describe_end(wait_status);
+    g_autoptr(GString) reason = g_string_new(NULL);
+    g_string_printf(reason, "the program %s", end);
+    if (expected)
+        g_string_append_printf(reason, ", where the baseline's first run gave status %d",
+                               WEXITSTATUS(*expected));
+    if (*last_words)
+        g_string_append_printf(reason, ": %s", last_words);
+    row_fail(row, reason->str);
+}
+
+static void prepare(Subject *subject, int layout)
+{
+    g_free(interpreter_link(((ProgramSubject *)subject)->side->interpreter, (guint32)layout, NULL));
 }
 
 static void start(Subject *subject, int layout, uint64_t seed)
 {
-    (void)subject, (void)layout, (void)seed;
+    ProgramSubject *self = (ProgramSubject *)subject;
+    g_autoptr(GError) error = NULL;
+    Conditions conditions = {(guint32)(seed % G_MAXUINT32) + 1, self->manner.fixes_addresses,
+                             .cores = self->manner.uses_cores ? &self->cores : NULL,
+                             .timeout_seconds = self->limits.timeout_seconds};
+    if (!(self->launch = side_launch(self->side, layout, conditions, &error)))
+        row_fail(subject->row, error->message);
+}
+
+static Sample account_for_run(ProgramSubject *self)
+{
+    Row *row = self->subject.row;
+    const Launch *launch = self->launch;
+    const Outcome *outcome = &self->side->program->channel->outcome;
+    g_autofree char *last_words = launch_last_words(launch);
+    if (outcome->has_problem)
+        row_fail(row, outcome->problem);
+    if (launch->ending.wait_status != self->wait_status)
+        fail_for_ending(row, launch->ending.wait_status, last_words, &self->wait_status);
+
+    const struct rusage *usage = &launch->ending.usage;
+    double cpu_ns = 1e9 * launch_cpu_seconds(launch);
+    double wall_ns = 1e9 * launch->wall_seconds;
+    row_count(row, "cpu_ns", cpu_ns, 1);
+    row_count(row, "wall_ns", wall_ns, 1);
+    double peak_bytes = fmax(launch_peak_bytes(launch), self->tree_bytes);
+    row_count(row, PEAK_RSS, peak_bytes, 1);
+    row_count(row, "page_faults_per_op", (double)(usage->ru_minflt + usage->ru_majflt), 1);
+    double ns = self->manner.by_wall_time ? wall_ns : cpu_ns;
+    return (Sample){ns, cpu_ns, ns, peak_bytes};
 }
 
 static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sample)
 {
-    (void)work, (void)number;
-    Program *program = ((ProgramSubject *)subject)->program;
+    (void)number;
+    ProgramSubject *self = (ProgramSubject *)subject;
     g_autoptr(GError) error = NULL;
-    if (!run_once(program, program->command, &error))
+    bool is_whole_run = !self->manner.takes_turns || work->is_alone;
+    if (!launch_run(self->launch, is_whole_run ? INFINITY : TURN_SECONDS, &error)) {
         row_fail(subject->row, error->message);
-    row_count(subject->row, "collections", (double)program->channel->collections, 1);
-    sample->ns = sample->cpu_ns = sample->steady_ns = 1e9 * program->cpu_seconds;
-    return false;
+        g_clear_pointer(&self->launch, launch_free); /* or it would run on beside the others */
+        return false;
+    }
+    if (self->launch->has_ended)
+        *sample = account_for_run(self);
+    else
+        launch_pause(self->launch);
+    return !self->launch->has_ended;
 }
 
 static void stop(Subject *subject)
 {
-    (void)subject;
+    g_clear_pointer(&((ProgramSubject *)subject)->launch, launch_free);
 }
 
 static void release(Subject *subject)
 {
-    program_free(((ProgramSubject *)subject)->program);
+    g_clear_pointer(&((ProgramSubject *)subject)->side, side_free);
     g_free(subject);
+}
+
+/* A linter's or a test runner's status is its answer. One that comes with a complaint, or a crash,
+ * is a failure; and so is any that is not the baseline's. */
+static void judge_ending(Row *row, const Trial *trial, const Trial *baseline)
+{
+    int status = trial->wait_status;
+    if (WIFSIGNALED(status) || (status && *trial->last_words))
+        fail_for_ending(row, status, trial->last_words, NULL);
+    else if (baseline && status != baseline->wait_status)
+        fail_for_ending(row, status, trial->last_words, &baseline->wait_status);
+}
+
+/* The very first run may read from disk and write bytecode, so it shows nothing typical. */
+static Trial *typical_trial(ProgramSubject *self, const Trial *baseline, GError **error)
+{
+    Trial *trial = side_trial(self->side, self->limits.timeout_seconds, error);
+    if (trial)
+        judge_ending(self->subject.row, trial, baseline);
+    if (trial && !self->subject.row->failure && (!baseline || trial->waits)) {
+        g_autoptr(Trial) first = trial;
+        if ((trial = side_trial(self->side, self->limits.timeout_seconds, error)))
+            judge_ending(self->subject.row, trial, first);
+    }
+    return trial;
+}
+
+static void try_out(ProgramSubject *self, const Variant *variant, const Variants *all,
+                    const Workload *workload, Trials *trials)
+{
+    Row *row = self->subject.row;
+    g_autoptr(GError) error = NULL;
+    self->side = side_new(variant, all, workload->command, self->limits.timeout_seconds, &error);
+    g_autoptr(Trial) trial =
+        self->side ? typical_trial(self, trials->len ? trials->at[0] : NULL, &error) : NULL;
+    if (!trial)
+        row_fail(row, error->message);
+    if (!trial || row->failure)
+        return;
+    self->wait_status = trial->wait_status;
+    self->tree_bytes = trial->tree_bytes;
+    row_set_metric(row, PEAK_RSS, trial->peak_bytes); /* these two, until there are rounds */
+    row_set_metric(row, "wall_ns", 1e9 * trial->seconds);
+    row_set_metric(row, "collections", trial->collections);
+    json_object_update_new(row->setup, side_describe(self->side));
+    if (self->side->interpreter) {
+        self->subject.code = interpreter_fingerprint(self->side->interpreter);
+        self->subject.prepare = prepare;
+    }
+    trials_add(trials, g_steal_pointer(&trial));
+}
+
+static char *remark_on(const Variants *variants, const Trials *trials, const Manner *manner)
+{
+    g_autoptr(Words) sentences = words_new();
+    WORDS_ADD(sentences, manner->why);
+    if (trials->at[0]->wait_status)
+        words_add_printf(sentences, "Every run exited with status %d.",
+                         WEXITSTATUS(trials->at[0]->wait_status));
+    if (sides_are_separate_builds(variants))
+        WORDS_ADD(sentences,
+                  "These are separate builds, each in one link layout. A layout alone can be "
+                  "worth about 1%, and the intervals do not cover that.");
+    return sentences->len ? g_strjoinv(" ", words_vector(sentences)) : NULL;
 }
 
 Subjects *program_subjects(Comparison *comparison, const Variants *variants,
                            const Workload *workload, Limits limits, Shape *shape)
 {
-    (void)limits;
-    note("This will run the program many times, with no input and its output discarded. Whatever "
-         "else it does, it will do each time.");
-    rows_add(comparison->rows, row_new(variants->at[0]->text, "control"))->is_control = true;
+    static bool has_warned;
+    if (!has_warned)
+        note("This will run the program many times, with no input and its output discarded. "
+             "Whatever else it does, it will do each time.");
+    has_warned = true;
     Subjects *subjects = subjects_new();
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        Program *program = program_for(variants->at[i % variants->len], workload, NULL);
-        set_text(row_at(comparison, i)->setup, "library_version", program->python->version);
-        Subject subject = {row_at(comparison, i), NULL, NULL, start, turn, stop, release};
-        subjects_add(subjects, BOXED((ProgramSubject){subject, program}));
+    g_autoptr(Trials) trials = trials_new();
+    Side *first = NULL;
+    for (guint i = 0; i < variants->len; i++) {
+        ProgramSubject *self = BOXED((ProgramSubject){
+            {row_at(comparison, i), NULL, NULL, start, turn, stop, release}, .limits = limits});
+        subjects_add(subjects, &self->subject);
+        sched_getaffinity(0, sizeof self->cores, &self->cores);
+        try_out(self, variants->at[i], variants, workload, trials);
+        first = first || !trials->len ? first : self->side;
     }
-    Program *first = ((ProgramSubject *)subjects->at[0])->program;
-    run_once(first, first->command, NULL);
-    *shape =
-        (Shape){.cycle_ops = 1, .run_ns = 1e9 * first->wall_seconds, .fewest_rounds = FEWEST_RUNS};
+    *shape = (Shape){.cycle_ops = 1, .run_ns = 1e9, .fewest_rounds = FEWEST_RUNS};
+    if (!first)
+        return subjects;
+    Manner manner = manner_choose(first, trials, limits.timeout_seconds);
+    comparison->remark = remark_on(variants, trials, &manner);
+    g_clear_pointer(&manner.why, g_free);
+    FOR_EACH (subject, subjects)
+        ((ProgramSubject *)subject)->manner = manner;
+    shape->run_ns = 1e9 * trials->at[0]->seconds;
+    shape->takes_turns = manner.takes_turns;
     return subjects;
 }

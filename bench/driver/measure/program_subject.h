@@ -9,7 +9,7 @@
  * the fingerprint of all that its runs depend on. */
 char *program_admit(const Variant *variant, const Workload *workload, GError **error);
 
-/* A subject for each row, and last the first over again as a control, whose row this adds. It runs
- * the program once, to fill the file cache and to learn its shape. */
+/* A subject for each row. It gives each a trial, to learn how they may be timed, and leaves a
+ * remark on the comparison if they cannot take turns. Call it before claiming a core. */
 Subjects *program_subjects(Comparison *comparison, const Variants *variants,
                            const Workload *workload, Limits limits, Shape *shape);

@@ -1,131 +1,154 @@
 #include "program/program.h"
 
-#include "build/cache.h"
-#include "common/files.h"
-#include "common/progress.h"
+#include "build/python.h"
+#include "program/parts.h"
 
-#include <errno.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
+#include <link.h>
 
-/* -I and -E ignore PYTHONPATH, and -S skips sitecustomize. */
-static bool check_options(char **command, GError **error)
+enum { PAGE_BYTES = 4096, MOST_GAP_PAGES = 2048 };
+
+const Module recorder_module = {"recorder.c", 8, 14};
+const Module cap_module = {"cap.c", 10, 14};
+const Module counter_module = {"counter.c", 8, 99};
+
+/* The program opens our files by such paths, and so inherits no descriptor. */
+static char *path_of(int file)
 {
-    for (char **word = command + 1; *word && (*word)[0] == '-' && (*word)[1]; word++) {
-        if (g_str_has_prefix(*word, "--"))
-            continue;
-        const char *stop = strpbrk(*word, "IEScmWX");
-        if (stop && strchr("IES", *stop))
-            return BAD_INPUT(error,
-                             "Python's -%c stops churnbench's module from loading; run without it",
-                             *stop);
-        if (stop && strchr("cm", *stop))
-            break;
-        word += stop && !stop[1] && word[1]; /* -W and -X take a value */
-    }
-    return true;
+    return g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
 }
 
-static bool make_startup_folder(const char *folder, void *unused, GError **error)
+static void set_variable(Program *program, const char *name, const char *value)
 {
-    (void)unused;
-    g_autofree char *text = files_read_source("bench/python/sitecustomize.py", error);
-    return text && files_make_folder(folder, error) &&
-           files_write(folder, "sitecustomize.py", text, error);
+    program->environment = g_environ_setenv(program->environment, name, value, TRUE);
 }
 
+/* The rings take no memory until they are used. */
 static bool open_channel(Program *program, GError **error)
 {
-    int descriptor = memfd_create("channel", MFD_CLOEXEC);
-    void *shared =
-        ftruncate(descriptor, sizeof(Channel))
-            ? MAP_FAILED
-            : mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *shared = ftruncate(program->channel_file, CHANNEL_BYTES_WITH_RINGS)
+                       ? MAP_FAILED
+                       : mmap(NULL, CHANNEL_BYTES_WITH_RINGS, PROT_READ | PROT_WRITE, MAP_SHARED,
+                              program->channel_file, 0);
     if (shared == MAP_FAILED)
-        return BROKEN(error, "cannot share memory with Python: %s", g_strerror(errno));
+        return BROKEN(error, "cannot share memory with the program: %s", g_strerror(errno));
     program->channel = shared;
-    program->channel->driver_pid = getpid();
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), descriptor);
-    program->environment = g_environ_setenv(program->environment, "CHURNBENCH_CHANNEL", path, TRUE);
+    program->channel->orders.driver_pid = getpid();
+    g_autofree char *path = path_of(program->channel_file);
+    set_variable(program, CHANNEL_VARIABLE, path);
     return true;
 }
 
-static bool install_module(Program *program, const char *source, GError **error)
+Program *program_new(char *const *command, const Words *variables, GError **error)
 {
-    g_autofree char *module = build_python_module(source, program->command[0], error);
-    g_autofree char *startup =
-        module ? cache_make("startup", ".python", make_startup_folder, NULL, error) : NULL;
-    if (!startup)
-        return false;
-    if (strchr(startup, ':'))
-        return BAD_INPUT(
-            error, "the cache's path holds a colon, which PYTHONPATH cannot; set XDG_CACHE_HOME");
-    g_autofree char *search_path = g_strjoin(":", startup, g_getenv("PYTHONPATH"), NULL);
-    program->environment = g_environ_setenv(g_get_environ(), "PYTHONPATH", search_path, TRUE);
-    program->environment =
-        g_environ_setenv(program->environment, "CHURNBENCH_MODULE", module, TRUE);
-    return true;
-}
-
-Program *program_new(char **command, const char *module, int oldest, int newest, GError **error)
-{
-    if (!command || !*command) {
-        (void)BAD_INPUT(error, "name the program after --, as in `-- python3 app.py`");
-        return NULL;
+    g_autoptr(Program) program =
+        BOXED((Program){g_strdupv((char **)command), g_get_environ(),
+                        .channel_file = memfd_create("channel", MFD_CLOEXEC), .preload_file = -1,
+                        .allocator_file = -1});
+    for (guint i = 0; variables && i < variables->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(word_at(variables, i), "=", 2);
+        set_variable(program, parts[0], parts[1]);
     }
-    /* An interpreter is asked about itself, which nothing else may be. */
-    if (!g_regex_match_simple("(^|/)python[0-9.]*$", command[0], 0, 0)) {
-        (void)BAD_INPUT(
-            error, "'%s' is not a Python interpreter; start with one, as in `-- python3 app.py`",
-            command[0]);
-        return NULL;
-    }
-    g_autoptr(Program) program = g_new0(Program, 1);
-    program->command = command;
-    const Python *python = program->python = toolchain_python(command[0], error);
-    bool ready =
-        python &&
-        ((python->minor >= oldest && python->minor <= newest) ||
-         BAD_INPUT(error, "%s is CPython %s; this command knows the insides of 3.%d to 3.%d only",
-                   command[0], python->version, oldest, newest)) &&
-        check_options(command, error) && install_module(program, module, error) &&
-        open_channel(program, error);
+    bool ready = (program->preload = preload_library(error)) &&
+                 (program->startup = startup_folder(error)) && open_channel(program, error);
     return ready ? g_steal_pointer(&program) : NULL;
 }
 
 void program_free(Program *program)
 {
-    g_strfreev(program->environment);
     if (program->channel)
-        munmap(program->channel, sizeof(Channel));
+        munmap(program->channel, CHANNEL_BYTES_WITH_RINGS);
+    close(program->channel_file);
+    close(program->preload_file);
+    close(program->allocator_file);
+    g_strfreev(program->command);
+    g_strfreev(program->environment);
+    g_bytes_unref(program->preload);
+    g_free(program->refusal);
+    g_free(program->startup);
     g_free(program);
 }
 
-/* The interpreter itself is run, since a wrapper script could start other Pythons first. */
-bool program_start(Program *program, char **command, int log, GError **error)
+void program_use_module(Program *program, const Module *module)
 {
-    g_autoptr(Words) words = words_new();
-    WORDS_ADD(words, program->python->executable);
-    words_add_all(words, (const char *const *)command + 1);
-    GSpawnFlags streams = log == USERS_STREAMS
-                              ? G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN
-                              : G_SPAWN_STDOUT_TO_DEV_NULL;
-    program->channel->started = program->channel->finished = 0;
-    program->wall_seconds = -seconds_now();
-    return g_spawn_async_with_fds(NULL, words_vector(words), program->environment,
-                                  streams | G_SPAWN_DO_NOT_REAP_CHILD, command_tie_to_parent, NULL,
-                                  &program->pid, -1, -1, log, error);
+    Channel *channel = program->channel;
+    program->module = module;
+    g_strlcpy(channel->orders.startup, module ? program->startup : "", PATH_MAX);
 }
 
-bool program_ended(Program *program, bool wait)
+void program_use_allocator(Program *program, const char *path)
 {
-    struct rusage usage;
-    if (wait4(program->pid, &program->wait_status, wait ? 0 : WNOHANG, &usage) <= 0)
-        return false;
-    program->pid = 0;
-    program->wall_seconds += seconds_now();
-    program->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    return true;
+    g_strlcpy(program->channel->orders.allocator, path, PATH_MAX);
+    if (strpbrk(path, " :")) /* which LD_PRELOAD cannot hold */
+        program->allocator_file = open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* Ours is the first library to be loaded, and all other mappings go below it. So a copy that
+ * claims more zeroed memory moves them all. */
+static int preload_with_gap(GBytes *library, size_t gap_bytes)
+{
+    gsize bytes = g_bytes_get_size(library);
+    g_autofree ElfW(Ehdr) *copy = g_memdup2(g_bytes_get_data(library, NULL), bytes);
+    ElfW(Phdr) *segments = (ElfW(Phdr) *)(void *)((char *)copy + copy->e_phoff);
+    int last = copy->e_phnum - 1;
+    while (segments[last].p_type != PT_LOAD)
+        last--;
+    segments[last].p_memsz += gap_bytes;
+    int file = memfd_create(PRELOAD_NAME, MFD_CLOEXEC);
+    if (write(file, copy, bytes) != (ssize_t)bytes)
+        g_error("cannot write to memory: %s", g_strerror(errno));
+    return file;
+}
+
+char *program_prepare(Program *program, guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    Channel *channel = program->channel;
+    memset(&channel->outcome, 0, sizeof channel->outcome);
+    channel->orders.heap_gap = PAGE_BYTES * g_rand_int_range(random, 0, MOST_GAP_PAGES);
+    close(program->preload_file);
+    program->preload_file = preload_with_gap(
+        program->preload, PAGE_BYTES * (size_t)g_rand_int_range(random, 0, MOST_GAP_PAGES));
+    g_autofree char *stack_gap = g_strnfill((gsize)g_rand_int_range(random, 0, PAGE_BYTES), '.');
+    if (seed)
+        set_variable(program, "CHURNBENCH_STACK_GAP", stack_gap);
+
+    g_autoptr(Words) libraries = words_new();
+    words_take(libraries, path_of(program->preload_file));
+    if (program->allocator_file >= 0)
+        words_take(libraries, path_of(program->allocator_file));
+    else if (*channel->orders.allocator)
+        WORDS_ADD(libraries, channel->orders.allocator);
+    WORDS_ADD(libraries, g_environ_getenv(program->environment, "LD_PRELOAD"));
+    return g_strjoinv(":", words_vector(libraries));
+}
+
+/* The path has no link in it, as in a process's list of mappings. */
+static bool find_module(const Module *module, SeenPython *seen, GError **error)
+{
+    const Python *python = toolchain_python(seen->file, error);
+    if (python && (python->minor < module->oldest || python->minor > module->newest))
+        return BAD_INPUT(error, "%s is CPython %s; this needs the insides of 3.%d to 3.%d",
+                         seen->launched_as, python->version, module->oldest, module->newest);
+    g_autofree char *path = python ? python_module(module->source, python, error) : NULL;
+    return path && (realpath(path, seen->module) || BROKEN(error, "'%s' has gone", path));
+}
+
+/* If the very first is no use, the program has done nothing yet, and need not run for nothing. */
+void program_answer(Program *program)
+{
+    Channel *channel = program->channel;
+    for (int i = 0; i < MIN(channel->python_count, MOST_PYTHONS); i++) {
+        SeenPython *seen = &channel->pythons[i];
+        g_autoptr(GError) error = NULL;
+        if (seen->state != PYTHON_ASKS)
+            continue;
+        if (!find_module(program->module, seen, &error) && !program->refusal)
+            program->refusal = g_strdup(error->message);
+        seen->state = error && program->needs_module && i == 0 ? PYTHON_MUST_STOP : PYTHON_ANSWERED;
+    }
+}
+
+const char *program_own_python(const Program *program)
+{
+    return program->channel->pythons[0].state ? program->channel->pythons[0].launched_as : NULL;
 }

@@ -1,27 +1,48 @@
-/* A user's Python program, run unmodified with one of bench/python/'s modules inside it. */
+/* A user's command, and what is to be put inside its processes. It only ever runs as typed: the
+ * library of launch/preload.c finds the interpreters in it, and they ask for their module. */
 #pragma once
 
-#include "build/python.h"
-#include "python/channel.h"
+#include "common/command.h"
+#include "launch/channel.h"
+
+/* One of bench/python/'s, and the versions whose insides it knows. */
+typedef struct {
+    const char *source;
+    int oldest, newest;
+} Module;
+
+extern const Module recorder_module, cap_module, counter_module;
 
 typedef struct {
-    char **command; /* the interpreter, then its arguments; borrowed */
-    const Python *python;
+    GStrv command;
     GStrv environment;
     Channel *channel;
-    GPid pid; /* while it runs */
-    int wait_status;
-    double cpu_seconds;
-    double wall_seconds;
+    const Module *module;
+    bool needs_module; /* in every Python that does real work */
+    bool needs_python; /* a run with no Python in it is a failure */
+    char *refusal;     /* why some interpreter got no module */
+    char *startup;
+    GBytes *preload;
+    int channel_file, preload_file, allocator_file;
 } Program;
 
-/* Builds `module` for the interpreter, or refuses one outside 3.`oldest` to 3.`newest`. */
-Program *program_new(char **command, const char *module, int oldest, int newest, GError **error);
+/* `variables` are NAME=VALUE, over the driver's own environment; may be NULL. */
+Program *program_new(char *const *command, const Words *variables, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
-/* With its streams the user's own, or with no input and no output but stderr on `log`. */
-enum { USERS_STREAMS = -1 };
-bool program_start(Program *program, char **command, int log, GError **error);
-/* Whether it has ended, in which case its status and times are set. */
-bool program_ended(Program *program, bool wait);
+/* For the runs that follow. NULL loads none. */
+void program_use_module(Program *program, const Module *module);
+/* `path` is absolute, with no link in it. */
+void program_use_allocator(Program *program, const char *path);
+
+/* Gets ready for a run, and returns its LD_PRELOAD. Each seed puts the libraries, the heap and the
+ * stack somewhere else, as the kernel would, but in the same place for every program. Seed 0
+ * is for a run that is not timed. */
+char *program_prepare(Program *program, guint32 seed);
+
+/* Builds the module for each interpreter that waits for one. To be called often during a run. */
+void program_answer(Program *program);
+
+/* The first interpreter that was started, by the path that it was started by; or NULL. */
+const char *program_own_python(const Program *program);

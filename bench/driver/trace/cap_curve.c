@@ -1,5 +1,7 @@
 #include "trace/cap_curve.h"
 
+#include <string.h>
+
 static const int64_t caps[CURVE_CAPS] = {0, 1, 2, 4, 8, 16, 64, 256, 1000, 2000, 10000, 100000};
 enum { AT_CAP_2000 = 9 };
 
@@ -76,6 +78,14 @@ void cap_curve_collect(CapCurve *curve)
         }
         state->retained_bytes = 0;
     }
+}
+
+void cap_curve_start_process(CapCurve *curve, int python_minor)
+{
+    curve->python_minor = python_minor;
+    cap_curve_collect(curve);
+    for (CapState *state = curve->caps; state < curve->caps + CURVE_CAPS; state++)
+        memset(state->lost_to_collection, 0, sizeof state->lost_to_collection);
 }
 
 json_t *cap_curve_to_json(const CapCurve *curve)

@@ -17,13 +17,15 @@ typedef struct {
     int64_t retained_bytes, most_retained_bytes;
 } CapState;
 
-/* Starts zeroed, but for the version. */
+/* Starts zeroed. */
 typedef struct {
     int python_minor;
     int64_t births[CURVE_LENGTHS];
     CapState caps[CURVE_CAPS];
 } CapCurve;
 
+/* Each process has free lists of its own, which start empty. */
+void cap_curve_start_process(CapCurve *curve, int python_minor);
 void cap_curve_birth(CapCurve *curve, uint64_t length);
 void cap_curve_death(CapCurve *curve, uint64_t length);
 void cap_curve_collect(CapCurve *curve);

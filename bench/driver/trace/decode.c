@@ -119,6 +119,12 @@ static void follow_buffer(Decoder *decoder, const Event *event, ptrdiff_t slots)
     list->capacity = (int32_t)slots;
 }
 
+static void drop(Decoder *decoder, uint32_t id)
+{
+    g_array_index(decoder->places, Place, id).occupant = UNUSED_ID;
+    add_step(decoder, STEP_DROP, id, 0);
+}
+
 static void follow_container(Decoder *decoder, const Event *event, ptrdiff_t size)
 {
     uint32_t id = event->container;
@@ -135,10 +141,8 @@ static void follow_container(Decoder *decoder, const Event *event, ptrdiff_t siz
     } else if (role.occupant == LIVE_LIST) {
         set_size(decoder, id, STEP_APPEND, size);
     }
-    if (role.fate == ID_DIES) {
-        place->occupant = UNUSED_ID;
-        add_step(decoder, STEP_DROP, id, 0);
-    }
+    if (role.fate == ID_DIES)
+        drop(decoder, id);
 }
 
 static void write_steps(const Event *event, void *context)
@@ -153,7 +157,7 @@ static void write_steps(const Event *event, void *context)
         decoder->rule = size <= 8 ? GROWTH_PY27 : GROWTH_PY39;
     for (guint id = 0; event->kind == EVENT_END && id < decoder->places->len; id++)
         if (g_array_index(decoder->places, Place, id).occupant)
-            add_step(decoder, STEP_DROP, id, 0);
+            drop(decoder, id);
     if (event->kind == EVENT_COLLECTION || event->kind == EVENT_END)
         add_step(decoder, STEP_COLLECT, 0, 0);
 }

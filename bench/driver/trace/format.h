@@ -6,11 +6,12 @@
 #include <stdint.h>
 
 #define TRACE_MAGIC "churntrace\n"
-enum { TRACE_VERSION = 1, TRACE_HEADER_BYTES = sizeof TRACE_MAGIC };
+/* The magic, the version, and from version 2 the number of processes. */
+enum { TRACE_VERSION = 2, TRACE_HEADER_BYTES = sizeof TRACE_MAGIC + sizeof(guint32) };
 
 /* The numbers are part of the format. */
 typedef enum {
-    EVENT_PYTHON = 0, /* first; size: the interpreter's minor version */
+    EVENT_PYTHON = 0, /* first of a process; size: the interpreter's minor version */
     EVENT_TUPLE = 1,
     EVENT_TUPLE_RESIZE = 2,
     EVENT_TUPLE_DEATH = 3,
@@ -24,8 +25,8 @@ typedef enum {
     EVENT_BUFFER_FREE = 11,
     EVENT_COLLECTION = 12,
     EVENT_SUBCLASSES = 13, /* size: how many instances were left out */
-    EVENT_CUT_SHORT = 14,  /* the program ended without running its exit handlers */
-    EVENT_END = 15,        /* last; size: the program's processor time in microseconds */
+    EVENT_CUT_SHORT = 14,  /* the process ended without running its exit handlers */
+    EVENT_END = 15,        /* last of a process; size: its processor time in microseconds */
 } EventKind;
 
 /* Containers share one set of ids, and buffers have another. */
@@ -67,16 +68,22 @@ bool ids_apply(Ids *ids, Role role, uint32_t *id);
  * nothing but a trace or an empty file. */
 typedef struct TraceWriter TraceWriter;
 TraceWriter *trace_writer_new(const char *path, GError **error);
-/* Fills in the id of a birth. Errors are kept for trace_writer_finish. */
-void trace_write(TraceWriter *writer, Event *event);
 /* With `spare_old`, a file already there stays, and this one goes beside it as NAME.failed.
  * Returns the path written, which is the writer's, or NULL. */
 const char *trace_writer_finish(TraceWriter *writer, bool spare_old, GError **error);
 void trace_writer_free(TraceWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
 
-/* Streams a trace's events, each with valid ids. Damage may show only at the end, so what was
- * delivered counts for nothing unless this returns true. */
+/* One process's events. Several may be open at once; each joins the trace as it is closed. Errors
+ * are kept for trace_writer_finish. */
+typedef struct TracePart TracePart;
+TracePart *trace_part_open(TraceWriter *writer, int python_minor);
+/* Fills in the id of a birth. */
+void trace_write(TracePart *part, Event *event);
+void trace_part_close(TracePart *part, double cpu_seconds);
+
+/* Streams a trace's events, one process after another, each with valid ids. Damage may show only at
+ * the end, so what was delivered counts for nothing unless this returns true. */
 typedef void (*EventHandler)(const Event *event, void *context);
 bool trace_read(const char *path, EventHandler handle, void *context, GError **error);
 /* The minor version of the Python that was recorded, from the first event alone; 0 on error. */

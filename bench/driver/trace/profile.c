@@ -27,7 +27,8 @@ typedef struct {
 struct Profile {
     GArray *containers, *buffers;
     CapCurve curve;
-    int64_t events, tuples, lists, live_tuples, peak_live_tuples, tuple_resizes, collections;
+    int64_t processes, events, tuples, lists, live_tuples, peak_live_tuples, tuple_resizes,
+        collections;
     int64_t presized_lists, list_resizes, ownerless_buffers, subclass_instances, microseconds,
         longest_list;
     bool cut_short;
@@ -134,17 +135,20 @@ void profile_add(Profile *profile, const Event *event)
         profile->collections++;
         cap_curve_collect(&profile->curve);
     } else if (event->kind == EVENT_PYTHON) {
-        profile->curve.python_minor = (int)event->size;
+        profile->processes++;
+        profile->live_tuples = 0;
+        cap_curve_start_process(&profile->curve, (int)event->size);
     } else if (event->kind == EVENT_SUBCLASSES) {
-        profile->subclass_instances = (int64_t)event->size;
+        profile->subclass_instances += (int64_t)MIN(event->size, G_MAXUINT32);
     } else if (event->kind == EVENT_CUT_SHORT) {
         profile->cut_short = true;
     } else {
-        profile->microseconds = (int64_t)event->size;
+        profile->microseconds += (int64_t)MIN(event->size, G_MAXUINT32);
         for (guint i = 0; i < profile->containers->len; i++)
             bury(profile, array_entry(profile->containers, i));
         for (guint i = 0; i < profile->buffers->len; i++)
             close_buffer(profile, array_entry(profile->buffers, i));
+        profile->containers->len = profile->buffers->len = 0;
     }
 }
 
@@ -173,6 +177,7 @@ json_t *profile_to_json(const Profile *profile)
     json_object_set_new(object, "tuple_free_lists", cap_curve_lengths_to_json(&profile->curve));
 #define COUNT_FIELD(field) json_object_set_new(object, #field, json_integer(profile->field))
     COUNT_FIELD(microseconds);
+    COUNT_FIELD(processes);
     COUNT_FIELD(events);
     COUNT_FIELD(tuples);
     COUNT_FIELD(peak_live_tuples);
@@ -185,4 +190,15 @@ json_t *profile_to_json(const Profile *profile)
     COUNT_FIELD(ownerless_buffers);
     COUNT_FIELD(subclass_instances);
     return object;
+}
+
+static void add_to(const Event *event, void *profile)
+{
+    profile_add(profile, event);
+}
+
+json_t *profile_of_trace(const char *path, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new();
+    return trace_read(path, add_to, profile, error) ? profile_to_json(profile) : NULL;
 }

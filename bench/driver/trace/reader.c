@@ -12,6 +12,7 @@ typedef struct {
     ZSTD_inBuffer input;
     size_t position, length;
     bool frame_ended;
+    int64_t events;
     const char *problem; /* the first */
     Ids containers, buffers;
     uint8_t packed[BUFFER_BYTES];
@@ -84,31 +85,46 @@ static int read_events(Reader *reader, EventHandler handle, void *context)
             minor = (int)event.size;
         if ((count == 0) != (event.kind == EVENT_PYTHON) || is_empty_tuple || !minor)
             complain(reader, "is damaged: an event makes no sense");
-        if (count > MOST_EVENTS)
+        if (++reader->events > MOST_EVENTS)
             complain(reader, "is over the limit of 2,000 million events");
         if (reader->problem || !handle)
             return minor;
         handle(&event, context);
     }
     /* The checksum is verified with the frame's last bytes. */
-    if (reader->position < reader->length || refill(reader) ||
-        reader->input.pos < reader->input.size || fgetc(reader->file) != EOF)
+    if (reader->position < reader->length || refill(reader))
         complain(reader, "is damaged: something follows its end");
     return minor;
 }
 
-static void read_header(Reader *reader)
+/* Returns the number of processes. */
+static guint32 read_header(Reader *reader)
 {
-    unsigned char header[TRACE_HEADER_BYTES];
+    unsigned char header[sizeof TRACE_MAGIC];
+    guint32 processes = GUINT32_TO_LE(1);
     size_t length = fread(header, 1, sizeof header, reader->file);
+    int version = length == sizeof header ? header[length - 1] : 0;
     if (length == 0 || memcmp(header, TRACE_MAGIC, MIN(length, sizeof header - 1)) != 0)
         complain(reader, "is not a churnbench trace; make one with `churnbench record`");
-    else if (length < sizeof header)
-        complain(reader, "is truncated");
-    else if (header[length - 1] > TRACE_VERSION)
+    else if (version > TRACE_VERSION)
         complain(reader, "has a newer format than this churnbench reads; upgrade");
-    else if (header[length - 1] == 0)
-        complain(reader, "is damaged: it has no format version");
+    else if (length < sizeof header ||
+             (version > 1 && !fread(&processes, sizeof processes, 1, reader->file)))
+        complain(reader, "is truncated");
+    else if (!version || !processes)
+        complain(reader, "is damaged: its header makes no sense");
+    return GUINT32_FROM_LE(processes);
+}
+
+static int read_process(Reader *reader, EventHandler handle, void *context)
+{
+    reader->frame_ended = false;
+    reader->containers = ids_new();
+    reader->buffers = ids_new();
+    int minor = read_events(reader, handle, context);
+    ids_clear(&reader->containers);
+    ids_clear(&reader->buffers);
+    return minor;
 }
 
 /* With no handler, reads as far as the version. Returns that, or 0. */
@@ -118,14 +134,13 @@ static int read_file(const char *path, EventHandler handle, void *context, GErro
     if (!(reader->file = fopen(path, "re")))
         return BAD_INPUT(error, "cannot read '%s': %s", path, g_strerror(errno));
     reader->decompressor = ZSTD_createDCtx();
-    reader->containers = ids_new();
-    reader->buffers = ids_new();
-    read_header(reader);
-    int minor = reader->problem ? 0 : read_events(reader, handle, context);
+    int minor = 0;
+    for (guint32 left = read_header(reader); left && !reader->problem && (handle || !minor); left--)
+        minor = read_process(reader, handle, context);
+    if (handle && (reader->input.pos < reader->input.size || fgetc(reader->file) != EOF))
+        complain(reader, "is damaged: something follows its end");
     fclose(reader->file);
     ZSTD_freeDCtx(reader->decompressor);
-    ids_clear(&reader->containers);
-    ids_clear(&reader->buffers);
     return reader->problem ? BAD_INPUT(error, "'%s' %s", path, reader->problem) : minor;
 }
 

@@ -1,41 +1,21 @@
 #include "trace/transcribe.h"
 
+#include "trace/profile.h"
+
 enum { SLOT_BYTES = 8, BATCH = 4096 };
 
 struct Transcriber {
-    TraceWriter *writer;
-    Profile *profile;
+    TracePart *part;
     GHashTable *tuples, *lists, *buffers; /* address -> id + 1 */
     GArray *owners;                       /* by buffer id: its list's id + 1, as last written */
     uint64_t subclass_instances;
 };
 
-static void emit(Transcriber *transcriber, Event *event)
+Transcriber *transcriber_open(TraceWriter *writer, int python_minor)
 {
-    trace_write(transcriber->writer, event);
-    profile_add(transcriber->profile, event);
-}
-
-Transcriber *transcriber_new(TraceWriter *writer, Profile *profile, int python_minor)
-{
-    Transcriber transcriber = {writer,
-                               profile,
-                               g_hash_table_new(NULL, NULL),
-                               g_hash_table_new(NULL, NULL),
-                               g_hash_table_new(NULL, NULL),
-                               g_array_new(FALSE, TRUE, sizeof(uint32_t)),
-                               0};
-    emit(&transcriber, &(Event){EVENT_PYTHON, .size = (uint64_t)python_minor});
-    return g_memdup2(&transcriber, sizeof transcriber);
-}
-
-void transcriber_free(Transcriber *transcriber)
-{
-    g_hash_table_unref(transcriber->tuples);
-    g_hash_table_unref(transcriber->lists);
-    g_hash_table_unref(transcriber->buffers);
-    g_array_unref(transcriber->owners);
-    g_free(transcriber);
+    return BOXED((Transcriber){trace_part_open(writer, python_minor), g_hash_table_new(NULL, NULL),
+                               g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+                               g_array_new(FALSE, TRUE, sizeof(uint32_t))});
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr): another process's addresses, used only as keys
@@ -65,12 +45,12 @@ static void see_list(Transcriber *transcriber, const Sighting *seen)
     if (seen->other && find(transcriber->buffers, seen->other, false, &event.buffer)) {
         uint32_t *owner = array_entry(transcriber->owners, event.buffer);
         if (*owner != event.container + 1)
-            emit(transcriber, &event);
+            trace_write(transcriber->part, &event);
         *owner = event.container + 1;
     }
     event.kind = seen->kind == SAW_LIST_DEATH ? EVENT_LIST_DEATH : EVENT_LIST_LENGTH;
     if (seen->kind != SAW_LIST_OWNS)
-        emit(transcriber, &event);
+        trace_write(transcriber->part, &event);
 }
 
 /* A block whose size is not a whole number of slots is no list's. */
@@ -84,7 +64,7 @@ static void see_block(Transcriber *transcriber, const Sighting *seen)
     if (seen->other)
         event.kind = may_be_buffer ? EVENT_BUFFER_RESIZE : EVENT_BUFFER_FREE;
     if (seen->other || may_be_buffer)
-        emit(transcriber, &event);
+        trace_write(transcriber->part, &event);
     if (may_be_buffer)
         remember(transcriber->buffers, seen->address, event.buffer);
     if (may_be_buffer && !seen->other)
@@ -98,51 +78,57 @@ static void see(Transcriber *transcriber, const Sighting *seen)
     case SAW_TUPLE:
     case SAW_LIST:
         event.kind = seen->kind == SAW_TUPLE ? EVENT_TUPLE : EVENT_LIST;
-        emit(transcriber, &event);
+        trace_write(transcriber->part, &event);
         remember(seen->kind == SAW_TUPLE ? transcriber->tuples : transcriber->lists, seen->address,
                  event.container);
         break;
     case SAW_TUPLE_RESIZE:
         event.kind = EVENT_TUPLE_RESIZE;
         if (find(transcriber->tuples, seen->other, true, &event.container)) {
-            emit(transcriber, &event);
+            trace_write(transcriber->part, &event);
             remember(transcriber->tuples, seen->address, event.container);
         }
         break;
     case SAW_TUPLE_DEATH:
         event.kind = EVENT_TUPLE_DEATH;
         if (find(transcriber->tuples, seen->address, true, &event.container))
-            emit(transcriber, &event);
+            trace_write(transcriber->part, &event);
         break;
     case SAW_BLOCK_FREE:
         event.kind = EVENT_BUFFER_FREE;
         if (find(transcriber->buffers, seen->address, true, &event.buffer))
-            emit(transcriber, &event);
+            trace_write(transcriber->part, &event);
         break;
     case SAW_BLOCK:
     case SAW_BLOCK_RESIZE: see_block(transcriber, seen); break;
-    case SAW_COLLECTION: emit(transcriber, &(Event){.kind = EVENT_COLLECTION}); break;
+    case SAW_COLLECTION: trace_write(transcriber->part, &(Event){.kind = EVENT_COLLECTION}); break;
     case SAW_SUBCLASS_DEATH: transcriber->subclass_instances++; break;
     default: see_list(transcriber, seen);
     }
 }
 
-void transcribe_waiting(Transcriber *transcriber, Channel *channel)
+void transcribe_waiting(Transcriber *transcriber, Ring *ring)
 {
-    uint64_t first = channel->read;
-    uint64_t end = channel->written;
+    uint64_t first = ring->read;
+    uint64_t end = ring->written;
     for (uint64_t next = first; next < end; next++) {
-        see(transcriber, &channel->ring[next % RING_SIGHTINGS]);
+        see(transcriber, &ring->sightings[next % RING_SIGHTINGS]);
         if (next % BATCH == 0)
-            channel->read = next;
+            ring->read = next;
     }
-    channel->read = end;
+    ring->read = end;
 }
 
-void transcribe_end(Transcriber *transcriber, bool cut_short, double cpu_seconds)
+void transcriber_close(Transcriber *transcriber, bool cut_short, double cpu_seconds)
 {
-    emit(transcriber, &(Event){EVENT_SUBCLASSES, .size = transcriber->subclass_instances});
+    trace_write(transcriber->part,
+                &(Event){EVENT_SUBCLASSES, .size = transcriber->subclass_instances});
     if (cut_short)
-        emit(transcriber, &(Event){.kind = EVENT_CUT_SHORT});
-    emit(transcriber, &(Event){EVENT_END, .size = (uint64_t)(cpu_seconds * 1e6)});
+        trace_write(transcriber->part, &(Event){.kind = EVENT_CUT_SHORT});
+    trace_part_close(transcriber->part, cpu_seconds);
+    g_hash_table_unref(transcriber->tuples);
+    g_hash_table_unref(transcriber->lists);
+    g_hash_table_unref(transcriber->buffers);
+    g_array_unref(transcriber->owners);
+    g_free(transcriber);
 }

@@ -12,6 +12,12 @@ struct TraceWriter {
     char *temporary;
     FILE *file;
     int problem; /* the first errno */
+    guint32 parts;
+};
+
+struct TracePart {
+    TraceWriter *writer;
+    FILE *file;
     ZSTD_CCtx *compressor;
     Ids containers, buffers;
     size_t used;
@@ -47,12 +53,7 @@ TraceWriter *trace_writer_new(const char *path, GError **error)
     writer->path = g_strdup(path);
     writer->temporary = g_steal_pointer(&temporary);
     writer->file = fdopen(descriptor, "w");
-    writer->compressor = ZSTD_createCCtx();
-    writer->containers = ids_new();
-    writer->buffers = ids_new();
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
-    fprintf(writer->file, TRACE_MAGIC "%c", TRACE_VERSION);
+    fseek(writer->file, TRACE_HEADER_BYTES, SEEK_SET);
     return writer;
 }
 
@@ -62,47 +63,79 @@ static void keep_errno(TraceWriter *writer, bool succeeded)
         writer->problem = errno;
 }
 
-static void compress(TraceWriter *writer, ZSTD_EndDirective directive)
+static void compress(TracePart *part, ZSTD_EndDirective directive)
 {
     uint8_t packed[BUFFER_BYTES];
-    ZSTD_inBuffer input = {writer->plain, writer->used, 0};
+    ZSTD_inBuffer input = {part->plain, part->used, 0};
     size_t unflushed = 0;
     do {
         ZSTD_outBuffer output = {packed, sizeof packed, 0};
-        unflushed = ZSTD_compressStream2(writer->compressor, &output, &input, directive);
-        keep_errno(writer, !ZSTD_isError(unflushed) &&
-                               fwrite(packed, 1, output.pos, writer->file) == output.pos);
-    } while (!writer->problem &&
+        unflushed = ZSTD_compressStream2(part->compressor, &output, &input, directive);
+        keep_errno(part->writer, !ZSTD_isError(unflushed) && part->file &&
+                                     fwrite(packed, 1, output.pos, part->file) == output.pos);
+    } while (!part->writer->problem &&
              (input.pos < input.size || (directive == ZSTD_e_end && unflushed)));
-    writer->used = 0;
+    part->used = 0;
 }
 
-static void put_number(TraceWriter *writer, uint64_t number)
+static void put_number(TracePart *part, uint64_t number)
 {
     for (; number >= 0x80; number >>= 7)
-        writer->plain[writer->used++] = (uint8_t)(number | 0x80);
-    writer->plain[writer->used++] = (uint8_t)number;
+        part->plain[part->used++] = (uint8_t)(number | 0x80);
+    part->plain[part->used++] = (uint8_t)number;
 }
 
-static void put_id(TraceWriter *writer, Ids *ids, Role role, uint32_t *id)
+static void put_id(TracePart *part, Ids *ids, Role role, uint32_t *id)
 {
     if (!role.occupant)
         return;
     int64_t step = (int64_t)*id - ids->latest;
     if (role.fate != ID_BORN)
-        put_number(writer, (uint64_t)(step < 0 ? -2 * step - 1 : 2 * step));
+        put_number(part, (uint64_t)(step < 0 ? -2 * step - 1 : 2 * step));
     if (!ids_apply(ids, role, id))
-        writer->problem = EOVERFLOW;
+        part->writer->problem = EOVERFLOW;
 }
 
-void trace_write(TraceWriter *writer, Event *event)
+void trace_write(TracePart *part, Event *event)
 {
-    if (writer->used > BUFFER_BYTES - LONGEST_EVENT_BYTES)
-        compress(writer, ZSTD_e_continue);
+    if (part->used > BUFFER_BYTES - LONGEST_EVENT_BYTES)
+        compress(part, ZSTD_e_continue);
     const EventShape *shape = &event_shapes[event->kind];
-    put_number(writer, event->kind | (shape->has_size ? event->size << 4 : 0));
-    put_id(writer, &writer->containers, shape->container, &event->container);
-    put_id(writer, &writer->buffers, shape->buffer, &event->buffer);
+    put_number(part, event->kind | (shape->has_size ? event->size << 4 : 0));
+    put_id(part, &part->containers, shape->container, &event->container);
+    put_id(part, &part->buffers, shape->buffer, &event->buffer);
+}
+
+TracePart *trace_part_open(TraceWriter *writer, int python_minor)
+{
+    TracePart *part = g_new0(TracePart, 1);
+    part->writer = writer;
+    keep_errno(writer, (part->file = tmpfile()));
+    part->compressor = ZSTD_createCCtx();
+    part->containers = ids_new();
+    part->buffers = ids_new();
+    ZSTD_CCtx_setParameter(part->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(part->compressor, ZSTD_c_checksumFlag, 1);
+    trace_write(part, &(Event){EVENT_PYTHON, .size = (uint64_t)python_minor});
+    return part;
+}
+
+void trace_part_close(TracePart *part, double cpu_seconds)
+{
+    TraceWriter *writer = part->writer;
+    trace_write(part, &(Event){EVENT_END, .size = (uint64_t)(cpu_seconds * 1e6)});
+    compress(part, ZSTD_e_end);
+    if (part->file) {
+        keep_errno(writer, fseek(part->file, 0, SEEK_SET) == 0);
+        for (size_t bytes; (bytes = fread(part->plain, 1, BUFFER_BYTES, part->file));)
+            keep_errno(writer, fwrite(part->plain, 1, bytes, writer->file) == bytes);
+        fclose(part->file);
+    }
+    writer->parts++;
+    ZSTD_freeCCtx(part->compressor);
+    ids_clear(&part->containers);
+    ids_clear(&part->buffers);
+    g_free(part);
 }
 
 const char *trace_writer_finish(TraceWriter *writer, bool spare_old, GError **error)
@@ -114,7 +147,9 @@ const char *trace_writer_finish(TraceWriter *writer, bool spare_old, GError **er
     /* Again, since the program may have made the file. */
     if (!check_replaceable(writer->path, error))
         return NULL;
-    compress(writer, ZSTD_e_end);
+    keep_errno(writer, fseek(writer->file, 0, SEEK_SET) == 0);
+    fprintf(writer->file, TRACE_MAGIC "%c", TRACE_VERSION);
+    fwrite(&(guint32){GUINT32_TO_LE(writer->parts)}, sizeof writer->parts, 1, writer->file);
     keep_errno(writer, fclose(g_steal_pointer(&writer->file)) == 0);
     keep_errno(writer, writer->problem || g_rename(writer->temporary, writer->path) == 0);
     if (writer->problem)
@@ -129,8 +164,5 @@ void trace_writer_free(TraceWriter *writer)
     g_unlink(writer->temporary);
     g_free(writer->temporary);
     g_free(writer->path);
-    ZSTD_freeCCtx(writer->compressor);
-    ids_clear(&writer->containers);
-    ids_clear(&writer->buffers);
     g_free(writer);
 }
