@@ -29,8 +29,8 @@ for goal in "$@"; do
     lint) required="$required $compared $linting" ;;
     test)
         required="$required $compared $testing $rebuilding"
-        # Ubuntu ships its browser only as a snap; the page's test is then skipped.
-        if grep -qx 'ID=debian' /etc/os-release; then required="$required chromium"; fi
+        # Ubuntu ships its browser only as a snap, and perf by kernel; their tests are then skipped.
+        if grep -qx 'ID=debian' /etc/os-release; then required="$required chromium linux-perf"; fi
         ;;
     esac
 done

@@ -4,7 +4,7 @@
 #include "program/side.h"
 
 /* Longer turns let more of the machine's noise in. Shorter ones cost a side its caches. */
-#define TURN_SECONDS (getenv("TURN") ? atof(getenv("TURN")) : 0.002)
+#define TURN_SECONDS 0.002
 
 typedef struct {
     bool takes_turns;     /* or else each run has the machine to itself */
