@@ -108,10 +108,20 @@ CORE_OPTIONAL CoreStatus list_sort(Object *list, ObjectLess less, void *context)
 typedef void (*ObjectVisitor)(Object *container, void *context);
 CORE_OPTIONAL void core_visit(ObjectVisitor visit, void *context);
 
+/* What a core counts for itself. Calls of malloc and its kin are counted without its help. */
+enum {
+    CORE_COUNTS_FREE_LISTS = 1, /* the hits, the misses and tuples_kept */
+    CORE_COUNTS_BUFFERS = 2,    /* buffer_resizes and bytes_moved */
+    CORE_COUNTS_OWN_ALLOCATOR =
+        4, /* allocator_calls and allocated_bytes, which stand for malloc's */
+};
+
 /* Totals since the start. Tuples longer than COUNTED_LENGTHS - 1 are counted in the last bin. */
 enum { COUNTED_LENGTHS = 258 };
 typedef struct {
+    unsigned kinds;          /* those of the above that it keeps; the rest are not reported */
     int64_t allocator_calls; /* allocate, resize and free */
+    int64_t allocated_bytes; /* asked for; a resize asks for its new size */
     int64_t buffer_resizes;  /* of list buffers, the first allocation included */
     int64_t bytes_moved;     /* by a resize that changed address, or to open or close a gap */
     int64_t tracked_containers;
@@ -123,7 +133,7 @@ typedef struct {
     int64_t list_misses;
 } CoreCounters;
 
-/* Defined by counters.c, which only the counting build holds. */
+/* A core that counts defines this, with its `kinds`, and adds to it with counters.h. */
 CORE_OPTIONAL extern CoreCounters core_counters;
 
 #ifdef __cplusplus

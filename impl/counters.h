@@ -5,8 +5,14 @@
 #include "core.h"
 #include "policy.h"
 
+/* A core that shares counted code, such as alloc/memory.h, need not define core_counters. */
+static inline bool is_counting(void)
+{
+    return POLICY_COUNTING && &core_counters;
+}
+
 #define COUNT(counter, amount)                                                                     \
-    (POLICY_COUNTING ? (void)(core_counters.counter += (int64_t)(amount)) : (void)0)
+    (is_counting() ? (void)(core_counters.counter += (int64_t)(amount)) : (void)0)
 
 static inline ptrdiff_t length_bin(ptrdiff_t length)
 {

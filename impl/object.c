@@ -21,6 +21,8 @@ struct ThreadState {
     Link *postponed; /* chained through `previous`, which an untracked link does not need */
 };
 
+CoreCounters core_counters = {CORE_COUNTS_FREE_LISTS | CORE_COUNTS_BUFFERS};
+
 static Link tracked = {&tracked, &tracked};
 static ThreadState only_thread;
 

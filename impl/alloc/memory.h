@@ -1,5 +1,5 @@
 /* Where containers get memory: the pool or the C allocator, as the policy says. The contract
- * is that of system.h, and every call is counted. */
+ * is that of system.h, and what happens to lists' buffers is counted. */
 #ifndef MEMORY_H
 #define MEMORY_H
 
@@ -19,7 +19,6 @@ static inline bool pooled(MemoryUse use)
 
 static inline void *memory_allocate(MemoryUse use, size_t bytes)
 {
-    COUNT(allocator_calls, 1);
     COUNT(buffer_resizes, use == FOR_BUFFER);
     return pooled(use) ? pool_allocate(bytes) : system_allocate(bytes);
 }
@@ -30,7 +29,6 @@ static inline void *memory_resize(MemoryUse use, void *block, size_t old_bytes, 
     if (!block)
         return memory_allocate(use, bytes);
     void *resized = (pooled(use) ? pool_resize : system_resize)(block, old_bytes, bytes);
-    COUNT(allocator_calls, 1);
     COUNT(buffer_resizes, use == FOR_BUFFER);
     if (resized && resized != block)
         COUNT(bytes_moved, old_bytes < bytes ? old_bytes : bytes);
@@ -39,7 +37,6 @@ static inline void *memory_resize(MemoryUse use, void *block, size_t old_bytes, 
 
 static inline void memory_free(MemoryUse use, void *block, size_t bytes)
 {
-    COUNT(allocator_calls, 1);
     (pooled(use) ? pool_free : system_free)(block, bytes);
 }
 

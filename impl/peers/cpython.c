@@ -2,6 +2,7 @@
  * any, the collector off, and no look-up by name after the start. An Object is a PyObject. */
 #include <Python.h>
 
+#include "counters.h"
 #include "policy.h"
 #include "result.h"
 
@@ -51,6 +52,49 @@ static CoreStatus from_none(PyObject *none)
     return from_object(none).status;
 }
 
+/* The interpreter's pool is out of the harness's sight, so the counting build hooks it. */
+CoreCounters core_counters = {CORE_COUNTS_OWN_ALLOCATOR};
+
+static void *count_call(void *block, size_t bytes)
+{
+    COUNT(allocator_calls, 1);
+    COUNT(allocated_bytes, bytes);
+    return block;
+}
+
+static void *counted_malloc(void *context, size_t bytes)
+{
+    const PyMemAllocatorEx *real = context;
+    return count_call(real->malloc(real->ctx, bytes), bytes);
+}
+
+static void *counted_calloc(void *context, size_t count, size_t bytes)
+{
+    const PyMemAllocatorEx *real = context;
+    return count_call(real->calloc(real->ctx, count, bytes), count * bytes);
+}
+
+static void *counted_realloc(void *context, void *block, size_t bytes)
+{
+    const PyMemAllocatorEx *real = context;
+    return count_call(real->realloc(real->ctx, block, bytes), bytes);
+}
+
+static void counted_free(void *context, void *block)
+{
+    const PyMemAllocatorEx *real = context;
+    COUNT(allocator_calls, block != NULL);
+    real->free(real->ctx, block);
+}
+
+static void count_calls_in(PyMemAllocatorDomain domain)
+{
+    static PyMemAllocatorEx real[PYMEM_DOMAIN_OBJ + 1];
+    PyMem_GetAllocator(domain, &real[domain]);
+    PyMem_SetAllocator(domain, &(PyMemAllocatorEx){&real[domain], counted_malloc, counted_calloc,
+                                                   counted_realloc, counted_free});
+}
+
 /* Only the interpreter's first phase: it needs no standard library, and starts sooner. */
 CoreStatus core_start(void)
 {
@@ -63,6 +107,10 @@ CoreStatus core_start(void)
     if (PyStatus_Exception(Py_PreInitialize(&early)) ||
         PyStatus_Exception(Py_InitializeFromConfig(&config)))
         return CORE_NO_MEMORY;
+    if (POLICY_COUNTING) {
+        count_calls_in(PYMEM_DOMAIN_MEM);
+        count_calls_in(PYMEM_DOMAIN_OBJ);
+    }
     pop_method = (FastMethod)(void (*)(void))list_method("pop");
     extend_method = list_method("extend");
     remove_method = list_method("remove");

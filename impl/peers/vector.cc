@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <vector>
 
+CoreCounters core_counters = {CORE_COUNTS_BUFFERS};
+
 namespace
 {
 

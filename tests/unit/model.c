@@ -60,7 +60,7 @@ TEST(there_is_one_empty_tuple_and_it_never_dies)
     assert_ptr_equal(made(tuple_new(0)), empty);
     object_release(empty);
     assert_int_equal(core_counters.empty_tuple_hits - before.empty_tuple_hits, 2);
-    assert_int_equal(core_counters.allocator_calls, before.allocator_calls);
+    assert_int_equal(core_counters.tuple_misses[0], 0);
 }
 
 TEST(the_last_tuple_freed_is_the_first_reused)
@@ -88,10 +88,18 @@ TEST(free_lists_stop_at_their_caps_and_can_be_cleared)
         object_release(objects[i]);
     assert_int_equal(core_counters.tuples_kept[5], 2000);
 
-    int64_t calls = core_counters.allocator_calls;
     core_clear_free_lists();
     assert_int_equal(core_counters.tuples_kept[5], 0);
-    assert_int_equal(core_counters.allocator_calls - calls, 2000 + 80);
+
+    /* Of so many headers freed, 80 come back; after a collection, none. */
+    for (int lap = 0; lap < 2; lap++) {
+        int64_t hits = core_counters.list_hits;
+        for (int i = 0; i < MANY; i++)
+            objects[i] = made(list_new(0));
+        assert_int_equal(core_counters.list_hits - hits, lap ? 80 : 0);
+        for (int i = 0; i < MANY; i++)
+            object_release(objects[i]);
+    }
 }
 
 TEST(objects_have_cpythons_sizes)

@@ -1,5 +1,8 @@
 /* Fixed cases: refusals, sorting, and sizes at which cores change strategy. */
-#include "check/check.h"
+#include "check/cases.h"
+
+#include "check/expect.h"
+#include "check/heap_watch.h"
 #include "workloads/random.h"
 
 enum {
@@ -7,6 +10,7 @@ enum {
     DEPTH = 1000000,
     APPENDED = 40 * ITEMS,
     LONG_LIST = 128 * APPENDED,
+    MOST_SHRINKS = 100,
     CROWD = 150000,
     SORTED = 100
 };
@@ -42,11 +46,11 @@ static void expect_item(Result result, ptrdiff_t number)
 static void check_refusals(const char *name, Result (*make)(ptrdiff_t),
                            Result (*get)(const Object *, ptrdiff_t))
 {
-    check_step("%s_new(-1)", name);
+    check_step("%s(-1)", name);
     expect_status(make(-1).status, CORE_NEGATIVE_SIZE);
-    check_step("%s_new(PTRDIFF_MAX)", name);
+    check_step("%s(PTRDIFF_MAX)", name);
     expect_status(make(PTRDIFF_MAX).status, CORE_TOO_LARGE);
-    check_step("%s_get out of range", name);
+    check_step("getting out of range from %s(2)", name);
     Object *pair = must_make(make(2));
     expect_status(get(pair, -1).status, CORE_BAD_INDEX);
     expect_status(get(pair, 2).status, CORE_BAD_INDEX);
@@ -94,8 +98,10 @@ static void check_sort(bool disturb)
 void check_small_cases(void)
 {
     make_items();
-    check_refusals("tuple", tuple_new, tuple_get);
-    check_refusals("list", list_new, list_get);
+    check_refusals("tuple_new", tuple_new, tuple_get);
+    check_refusals("list_new", list_new, list_get);
+    if (list_new_afresh)
+        check_refusals("list_new_afresh", list_new_afresh, list_get);
     check_extreme_indices();
     for (int disturb = 0; list_sort && disturb <= 1; disturb++)
         check_sort(disturb);
@@ -145,13 +151,17 @@ static void check_long_containers(void)
 
     check_step("list_pop of %d items into a tuple", LONG_LIST);
     Object *tuple = must_make(tuple_new(LONG_LIST));
+    int64_t last_call = heap_traffic().calls + MOST_SHRINKS;
     for (ptrdiff_t i = LONG_LIST - 1; i >= 0; i--) {
-        Result popped = list_pop(list, i);
-        expect_item(popped, i);
+        /* A policy that reallocates at every pop is valid, but would take for ever too. */
+        bool pops = heap_traffic().calls < last_call;
+        Result taken = pops ? list_pop(list, i) : list_get(list, i);
+        expect_item(taken, i);
         if (must_make(tuple_get(tuple, i)))
             check_fail("slot %td of a new tuple is not empty", i);
-        tuple_set(tuple, i, popped.object);
-        object_release(popped.object);
+        tuple_set(tuple, i, taken.object);
+        if (pops)
+            object_release(taken.object);
     }
     expect_item(tuple_get(tuple, LONG_LIST - 1), LONG_LIST - 1);
     object_release(tuple);

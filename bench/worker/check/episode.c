@@ -1,6 +1,9 @@
 /* Random operations, applied to the core and to its mirror. Each is tried with its first
  * allocation failing, then its second and so on, until it goes through. */
-#include "check/check.h"
+#include "check/episode.h"
+
+#include "check/expect.h"
+#include "check/heap_watch.h"
 #include "check/mirror.h"
 #include "workloads/random.h"
 
@@ -32,21 +35,10 @@ typedef struct {
     ptrdiff_t end;
 } Operation;
 
-static const char *const action_names[] = {"int_new or string_new",
-                                           "tuple_new",
-                                           "list_new",
-                                           "object_release",
-                                           "object_retain",
-                                           "tuple_resize",
-                                           "core_clear_free_lists",
-                                           "list_append",
-                                           "list_insert",
-                                           "list_set",
-                                           "list_pop",
-                                           "list_remove",
-                                           "list_extend",
-                                           "list_delete_slice",
-                                           "list_clear"};
+static const char *const action_names[] = {
+    "object_release", "object_retain", "tuple_resize",      "core_clear_free_lists",
+    "list_append",    "list_insert",   "list_set",          "list_pop",
+    "list_remove",    "list_extend",   "list_delete_slice", "list_clear"};
 
 static uint64_t random_state;
 
@@ -260,7 +252,9 @@ static void perform(uint64_t seed, int step, const Operation *operation, bool fa
         name_step(seed, step, operation, failing);
         heap_fail_allocation(failing);
         Result result = call_core(operation);
-        if (!heap_allocation_failed() || result.status != CORE_NO_MEMORY) {
+        bool refused = heap_allocation_failed();
+        heap_fail_allocation(0);
+        if (!refused || result.status != CORE_NO_MEMORY) {
             follow(operation, result);
             mirror_compare();
             return;

@@ -1,19 +1,22 @@
-/* Counts the core's blocks and fails its allocations on demand. With `--wrap=f` the linker
- * sends calls of f to __wrap_f, and calls of __real_f to f. compile/recipe.c lists the names. */
-#include "check/check.h"
+/* A program's own malloc is also that of every library that it loads, so this file defines malloc
+ * and passes each call on. Other functions are reached with the linker's `--wrap=f`, which sends
+ * calls of f to __wrap_f, and calls of __real_f to f; the driver's recipe lists those. */
+#include "check/heap_watch.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <sys/mman.h>
 
 enum { PAGE_BYTES = 4096 };
 
-static int64_t live_blocks; /* a mapping counts once for each page */
-static int countdown;
-static bool failed;
+static _Atomic int64_t calls, allocated_bytes, live_blocks, refusals;
+static _Thread_local int depth; /* of allocators that call allocators */
+static _Thread_local int countdown;
+static _Thread_local bool failed;
 
-int64_t heap_live_blocks(void)
+HeapTraffic heap_traffic(void)
 {
-    return live_blocks;
+    return (HeapTraffic){calls, allocated_bytes, live_blocks, refusals};
 }
 
 void heap_fail_allocation(int nth)
@@ -24,7 +27,6 @@ void heap_fail_allocation(int nth)
 
 bool heap_allocation_failed(void)
 {
-    countdown = 0;
     return failed;
 }
 
@@ -32,14 +34,24 @@ static bool refuse(void)
 {
     if (countdown == 0 || --countdown > 0)
         return false;
+    refusals++;
     errno = ENOMEM;
     return failed = true;
 }
 
-static void *counted(void *block, const void *replaced)
+static void count_blocks(int64_t change)
 {
-    live_blocks += block && !replaced;
-    return block;
+    if (depth == 0)
+        live_blocks += change;
+}
+
+static void count_call(size_t bytes, int64_t change_in_blocks)
+{
+    if (depth == 0) {
+        calls++;
+        allocated_bytes += (int64_t)bytes;
+    }
+    count_blocks(change_in_blocks);
 }
 
 static int64_t pages(size_t bytes)
@@ -48,55 +60,105 @@ static int64_t pages(size_t bytes)
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the linker's names
-#define WRAP(type, name, parameters)                                                               \
+
+/* These two open the definition of a stand-in for `name`, which calls the real one as
+ * real_NAME()(...). A sanitizer may be in this same executable, with its own name for it. */
+#define INTERPOSED(type, name, parameters)                                                         \
+    CORE_OPTIONAL type __interceptor_##name parameters;                                            \
+    static type(*real_##name(void)) parameters                                                     \
+    {                                                                                              \
+        static void *_Atomic next;                                                                 \
+        if (__interceptor_##name)                                                                  \
+            return __interceptor_##name;                                                           \
+        if (!next)                                                                                 \
+            next = dlsym(RTLD_NEXT, #name);                                                        \
+        return __extension__(type(*) parameters) next;                                             \
+    }                                                                                              \
+    type name parameters
+
+#define WRAPPED(type, name, parameters)                                                            \
     CORE_OPTIONAL type __real_##name parameters;                                                   \
-    type __wrap_##name parameters;                                                                 \
+    static type(*real_##name(void)) parameters                                                     \
+    {                                                                                              \
+        return __real_##name;                                                                      \
+    }                                                                                              \
     type __wrap_##name parameters
 
-#define WRAP_ALLOCATION(name, parameters, arguments, replaced)                                     \
-    WRAP(void *, name, parameters)                                                                 \
+#define ALLOCATION(HOW, type, name, parameters, arguments, asked_bytes, replaced)                  \
+    HOW(type, name, parameters)                                                                    \
     {                                                                                              \
-        return refuse() ? NULL : counted(__real_##name arguments, replaced);                       \
+        depth++;                                                                                   \
+        void *made = refuse() ? NULL : real_##name() arguments;                                    \
+        depth--;                                                                                   \
+        count_call(asked_bytes, made && !(replaced));                                              \
+        return made;                                                                               \
     }
 
-#define WRAP_FREE(name, parameters, arguments)                                                     \
-    WRAP(void, name, parameters)                                                                   \
+#define RELEASE(HOW, name, parameters, arguments)                                                  \
+    HOW(void, name, parameters)                                                                    \
     {                                                                                              \
-        live_blocks -= block != NULL;                                                              \
-        __real_##name arguments;                                                                   \
+        depth++;                                                                                   \
+        real_##name() arguments;                                                                   \
+        depth--;                                                                                   \
+        if (block)                                                                                 \
+            count_call(0, -1);                                                                     \
     }
 
-WRAP_ALLOCATION(malloc, (size_t bytes), (bytes), NULL)
-WRAP_ALLOCATION(calloc, (size_t count, size_t bytes), (count, bytes), NULL)
-WRAP_ALLOCATION(aligned_alloc, (size_t alignment, size_t bytes), (alignment, bytes), NULL)
-WRAP_ALLOCATION(strdup, (const char *text), (text), NULL)
-WRAP_ALLOCATION(realloc, (void *block, size_t bytes), (block, bytes), block)
-WRAP_ALLOCATION(reallocarray, (void *block, size_t count, size_t bytes), (block, count, bytes),
-                block)
-WRAP_ALLOCATION(pool_allocate, (size_t bytes), (bytes), NULL)
-WRAP_ALLOCATION(pool_resize, (void *block, size_t old, size_t bytes), (block, old, bytes), block)
-WRAP_FREE(free, (void *block), (block))
-WRAP_FREE(sdallocx, (void *block, size_t bytes, int flags), (block, bytes, flags))
-WRAP_FREE(pool_free, (void *block, size_t bytes), (block, bytes))
-
-WRAP(int, posix_memalign, (void **block, size_t alignment, size_t bytes))
+/* Looking a function up may free dlerror's last message, so free is looked up before there is one.
+ */
+RELEASE(INTERPOSED, free, (void *block), (block))
+__attribute__((constructor(101))) static void look_up_free(void)
 {
-    int error = refuse() ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
-    live_blocks += !error;
+    real_free();
+}
+
+ALLOCATION(INTERPOSED, void *, malloc, (size_t bytes), (bytes), bytes, false)
+ALLOCATION(INTERPOSED, void *, calloc, (size_t count, size_t bytes), (count, bytes), count *bytes,
+           false)
+ALLOCATION(INTERPOSED, void *, aligned_alloc, (size_t unit, size_t bytes), (unit, bytes), bytes,
+           false)
+ALLOCATION(INTERPOSED, void *, memalign, (size_t unit, size_t bytes), (unit, bytes), bytes, false)
+ALLOCATION(INTERPOSED, char *, strdup, (const char *text), (text), __builtin_strlen(text) + 1,
+           false)
+ALLOCATION(INTERPOSED, void *, realloc, (void *block, size_t bytes), (block, bytes), bytes, block)
+ALLOCATION(INTERPOSED, void *, reallocarray, (void *block, size_t count, size_t bytes),
+           (block, count, bytes), count *bytes, block)
+
+INTERPOSED(int, posix_memalign, (void **block, size_t unit, size_t bytes))
+{
+    depth++;
+    int error = refuse() ? ENOMEM : real_posix_memalign()(block, unit, bytes);
+    depth--;
+    count_call(bytes, !error);
     return error;
 }
 
-WRAP(void *, mmap, (void *at, size_t bytes, int access, int flags, int file, off_t offset))
+ALLOCATION(WRAPPED, void *, pool_allocate, (size_t bytes), (bytes), bytes, false)
+ALLOCATION(WRAPPED, void *, pool_resize, (void *block, size_t old, size_t bytes),
+           (block, old, bytes), bytes, block)
+RELEASE(WRAPPED, pool_free, (void *block, size_t bytes), (block, bytes))
+RELEASE(WRAPPED, sdallocx, (void *block, size_t bytes, int flags), (block, bytes, flags))
+
+/* jemalloc's try at growing in place. If it fails, the realloc that follows is the call. */
+WRAPPED(size_t, xallocx, (void *block, size_t bytes, size_t extra, int flags))
 {
-    void *mapping = refuse() ? MAP_FAILED : __real_mmap(at, bytes, access, flags, file, offset);
+    size_t reached_bytes = real_xallocx()(block, bytes, extra, flags);
+    if (reached_bytes >= bytes)
+        count_call(bytes, 0);
+    return reached_bytes;
+}
+
+WRAPPED(void *, mmap, (void *at, size_t bytes, int access, int flags, int file, off_t offset))
+{
+    void *mapping = refuse() ? MAP_FAILED : real_mmap()(at, bytes, access, flags, file, offset);
     if (mapping != MAP_FAILED && !(flags & MAP_FIXED))
-        live_blocks += pages(bytes);
+        count_blocks(pages(bytes));
     return mapping;
 }
 
-WRAP(int, munmap, (void *mapping, size_t bytes))
+WRAPPED(int, munmap, (void *mapping, size_t bytes))
 {
-    live_blocks -= pages(bytes);
-    return __real_munmap(mapping, bytes);
+    count_blocks(-pages(bytes));
+    return real_munmap()(mapping, bytes);
 }
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)

@@ -1,6 +1,6 @@
 #include "check/mirror.h"
 
-#include "check/check.h"
+#include "check/expect.h"
 
 #include <string.h>
 

@@ -1,3 +1,0 @@
-#include "core.h"
-
-CoreCounters core_counters;
