@@ -63,3 +63,80 @@ load common
     run -3 churnbench check broken.c
     says "broken.c:1:14: error" undeclared_name
 }
+
+@test "the allocator's own words are shown, with the operation" {
+    planted twice.c 's/^            free(object->items);/free(object->items), free(object->items);/'
+    run -1 churnbench check twice.c
+    says "attempting double-free" "failed the check: object_release"
+    run quick py3.11 twice.c --workload list-small
+    says "double free" object_release
+}
+
+@test "a core that exits without memory is told how to say so, and is then timed" {
+    planted exits.c 's/^    return allocated(object);/if (!object) exit(255); return success(object);/'
+    run -1 churnbench check exits.c
+    says "with an allocation set to fail" "called exit" core_aborts_without_memory
+    echo 'const bool core_aborts_without_memory = true;' >>exits.c
+    run -0 churnbench check exits.c
+    [[ $output != *"in turn"* ]]
+    quick exits.c --workload tuple-churn
+}
+
+@test "utarray, InlinedVector and a core in several files are checked, timed and counted" {
+    cp -r "$ROOT/examples/"{utarray.c,inlined-vector.cc,several-files} .
+    (($(wc -l <utarray.c) <= 25 && $(wc -l <inlined-vector.cc) <= 25))
+    cores=(utarray.c inlined-vector.cc "several-files,cflags=$(pkg-config --cflags glib-2.0),libs=-lglib-2.0")
+    for core in "${cores[@]}"; do
+        churnbench check "$core"
+    done
+    quick "${cores[@]}" --workload list-append,len=16
+    # A list is made and freed, and so are its buffers: 8 and 16 slots by realloc; the same by new
+    # and delete, after 4 inline; 4, 8 and 16 by realloc, inside GLib.
+    holds '[16 * float(row["allocator_calls_per_op"]) for row in rows] == [5, 6, 6]'
+    holds '[row["bytes_moved_per_op"] + row["list_hit_rate"] for row in rows] == ["", "", ""]'
+}
+
+@test "new and delete are counted under an allocator that brings its own" {
+    quick "$ROOT/examples/inlined-vector.cc" --sweep alloc=glibc,tcmalloc,jemalloc --workload list-append,len=16
+    holds '[16 * float(row["allocator_calls_per_op"]) for row in rows] == [6, 6, 6]'
+}
+
+@test "a leak inside a shared library's memory is found" {
+    cp -r "$ROOT/examples/several-files" leaky
+    sed -i 's/g_free(array->items);/(void)array;/' leaky/array.c
+    run -1 churnbench check "leaky,cflags=$(pkg-config --cflags glib-2.0),libs=-lglib-2.0"
+    says leaks
+}
+
+@test "the model asks its allocator exactly what the real interpreter does" {
+    version=$("$PYTHON" -c 'import sys; print("py%d.%d" % sys.version_info[:2])')
+    quick cpython "$version" --workload list-append --workload tuple-burst
+    holds 'all(float(real[count]) == float(model[count]) > 0 for real, model in zip(rows[::2], rows[1::2])
+        for count in ("allocator_calls_per_op", "allocated_bytes_per_op"))'
+}
+
+@test "the docs' change to the model applies, passes, and saves the buffer's calls" {
+    cp -r "$ROOT/impl" kept
+    patch -d kept -p1 <"$ROOT/examples/keep-short-lists.patch"
+    churnbench check py3.14,source=kept
+    quick py3.14 py3.14,source=kept --workload list-append,len=4
+    holds '[4 * float(row["allocator_calls_per_op"]) for row in rows] == [2, 0]'
+    holds '[float(row["list_hit_rate"]) for row in rows] == [1, 1]'
+}
+
+@test "a factor and a constant take the place of CPython's, in growing and in shrinking" {
+    for version in 3.9 3.11 3.15; do
+        cut -f1 "$ROOT/tests/capacities/py$version.tsv" >operations
+        diff <(churnbench explain "py$version,growth=1.125+6" <operations) <(churnbench explain "py$version" <operations)
+    done
+    # 1.5 * 1 + 6 is 7, 1.5 * 5 + 6 is 13 and 1.5 * 2 + 6 is 9: down to multiples of 4.
+    [[ $(printf '%s\n' 'new 0' append append append append append 'delslice 0 3' |
+        churnbench explain py3.11,growth=1.5+6 | cut -f3 | xargs) == "0 4 4 4 4 12 8" ]]
+    churnbench check py3.11,growth=4+6
+}
+
+@test "doubling has page faults on a new heap, and on a lived-in one only far beyond it" {
+    quick py3.11,growth=2 --workload list-many,heap=empty --workload list-many,lists=300 \
+        --workload list-many --workload list-many,lists=700 --workload list-many,lists=1500,len=130
+    holds '[float(row["page_faults_per_op"]) > 0.0005 for row in rows] == [True, False, False, False, True]'
+}
