@@ -3,12 +3,15 @@
 #define COUNTERS_H
 
 #include "core.h"
-#include "policy.h"
+
+#ifndef COUNTING_BUILD
+#define COUNTING_BUILD 0
+#endif
 
 /* A core that shares counted code, such as alloc/memory.h, need not define core_counters. */
 static inline bool is_counting(void)
 {
-    return POLICY_COUNTING && &core_counters;
+    return COUNTING_BUILD && &core_counters;
 }
 
 #define COUNT(counter, amount)                                                                     \

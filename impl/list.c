@@ -9,10 +9,6 @@
 #include <assert.h>
 #include <string.h>
 
-#ifndef POLICY_GROWTH_CONSTANT
-#define POLICY_GROWTH_CONSTANT 6
-#endif
-
 static_assert(POLICY_LISTFREELIST >= 0, "a cap is a count");
 static_assert(POLICY_SHRINK == 0 || POLICY_SHRINK >= 2, "a full list must not shrink");
 

@@ -4,8 +4,6 @@
 #ifndef POLICY_H
 #define POLICY_H
 
-#include <assert.h>
-
 /* Free lists. 3.11 keeps tuples of 20 items but never takes them back, hence two lengths. */
 #ifndef POLICY_FREELIST
 #define POLICY_FREELIST 1
@@ -78,11 +76,6 @@
 #endif
 #ifndef POLICY_POOL_KEEPS_LAST_ARENA
 #define POLICY_POOL_KEEPS_LAST_ARENA 1
-#endif
-
-/* See counters.h. */
-#ifndef POLICY_COUNTING
-#define POLICY_COUNTING 0
 #endif
 
 #endif

@@ -67,9 +67,9 @@ load common
 @test "the allocator's own words are shown, with the operation" {
     planted twice.c 's/^            free(object->items);/free(object->items), free(object->items);/'
     run -1 churnbench check twice.c
-    says "attempting double-free" "failed the check: object_release"
+    says "attempting double-free" "in make_room" "failed the check: list_clear"
     run quick py3.11 twice.c --workload list-small
-    says "double free" object_release
+    says "double free" list_clear
 }
 
 @test "a core that exits without memory is told how to say so, and is then timed" {
@@ -125,13 +125,13 @@ load common
 }
 
 @test "a factor and a constant take the place of CPython's, in growing and in shrinking" {
-    for version in 3.9 3.11 3.15; do
-        cut -f1 "$ROOT/tests/capacities/py$version.tsv" >operations
-        diff <(churnbench explain "py$version,growth=1.125+6" <operations) <(churnbench explain "py$version" <operations)
+    for version in 3.9 3.10 3.11 3.12 3.13 3.14 3.15; do
+        sample=$ROOT/tests/capacities/py$version.tsv
+        churnbench explain "py$version,growth=1.125+6" "$sample" | diff - "$sample"
     done
     # 1.5 * 1 + 6 is 7, 1.5 * 5 + 6 is 13 and 1.5 * 2 + 6 is 9: down to multiples of 4.
     [[ $(printf '%s\n' 'new 0' append append append append append 'delslice 0 3' |
-        churnbench explain py3.11,growth=1.5+6 | cut -f3 | xargs) == "0 4 4 4 4 12 8" ]]
+        churnbench explain py3.11,growth=1.5+6 | cut -f5 | xargs) == "0 4 4 4 4 12 8" ]]
     churnbench check py3.11,growth=4+6
 }
 

@@ -6,7 +6,7 @@ HEADERS := $(wildcard impl/*.h impl/*/*.h bench/*/*.h bench/*/*/*.h tests/unit/*
 
 # What each unit test is linked with.
 build/tests/model: $(wildcard impl/*.c) impl/alloc/malloc.c impl/alloc/pymalloc.c
-build/tests/model: TEST_FLAGS := -DPOLICY_COUNTING=1
+build/tests/model: TEST_FLAGS := -DCOUNTING_BUILD=1
 build/tests/pymalloc: impl/alloc/malloc.c impl/alloc/pymalloc.c
 build/tests/tuned: $(wildcard impl/tuned/*.c)
 build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)' -DTUNED_WATCH=0

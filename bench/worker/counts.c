@@ -1,4 +1,5 @@
 /* Exact counts, from the counting build. Each becomes a column of that name in the results. */
+#include "check/heap_watch.h"
 #include "worker/worker.h"
 #include "workloads/stage.h"
 
@@ -10,23 +11,40 @@ static int64_t sum_of(const int64_t *by_length)
     return sum;
 }
 
+/* What the core has counted, with the heap's own traffic unless the core knows better. */
+static CoreCounters read_counters(void)
+{
+    CoreCounters counters = &core_counters ? core_counters : (CoreCounters){0};
+    if (!(counters.kinds & CORE_COUNTS_OWN_ALLOCATOR)) {
+        counters.allocator_calls = heap_traffic().calls;
+        counters.allocated_bytes = heap_traffic().allocated_bytes;
+    }
+    return counters;
+}
+
 static void add_counters(Reply *reply, const CoreCounters *start, int64_t ops)
 {
-#define SINCE(counter) (core_counters.counter - start->counter)
-    int64_t hits = sum_of(core_counters.tuple_hits) - sum_of(start->tuple_hits);
-    int64_t misses = sum_of(core_counters.tuple_misses) - sum_of(start->tuple_misses);
-    reply_add_metric(reply, "tuple_hit_rate", hits, hits + misses);
-    reply_add_metric(reply, "list_hit_rate", SINCE(list_hits),
-                     SINCE(list_hits) + SINCE(list_misses));
+    CoreCounters end = read_counters();
+#define SINCE(counter) (end.counter - start->counter)
     reply_add_metric(reply, "allocator_calls_per_op", SINCE(allocator_calls), ops);
-    reply_add_metric(reply, "buffer_resizes_per_op", SINCE(buffer_resizes), ops);
-    reply_add_metric(reply, "bytes_moved_per_op", SINCE(bytes_moved), ops);
+    reply_add_metric(reply, "allocated_bytes_per_op", SINCE(allocated_bytes), ops);
+    if (end.kinds & CORE_COUNTS_BUFFERS) {
+        reply_add_metric(reply, "buffer_resizes_per_op", SINCE(buffer_resizes), ops);
+        reply_add_metric(reply, "bytes_moved_per_op", SINCE(bytes_moved), ops);
+    }
+    if (end.kinds & CORE_COUNTS_FREE_LISTS) {
+        int64_t hits = sum_of(end.tuple_hits) - sum_of(start->tuple_hits);
+        int64_t misses = sum_of(end.tuple_misses) - sum_of(start->tuple_misses);
+        reply_add_metric(reply, "tuple_hit_rate", hits, hits + misses);
+        reply_add_metric(reply, "list_hit_rate", SINCE(list_hits),
+                         SINCE(list_hits) + SINCE(list_misses));
+    }
 }
 
 void count_cycle(Reply *reply, void (*advance)(int64_t), int64_t cycle_ops)
 {
     advance(cycle_ops);
-    CoreCounters start = &core_counters ? core_counters : (CoreCounters){0};
+    CoreCounters start = read_counters();
     /* A census walks all that is held, so a large workload gets fewer. */
     int censuses = stage_scratch_bytes() > 1 << 16 ? 8 : 64;
     int64_t used_slots = 0;
@@ -38,6 +56,5 @@ void count_cycle(Reply *reply, void (*advance)(int64_t), int64_t cycle_ops)
         allocated_slots += census.allocated_slots;
     }
     reply_add_metric(reply, "spare_slot_share", allocated_slots - used_slots, allocated_slots);
-    if (&core_counters)
-        add_counters(reply, &start, cycle_ops);
+    add_counters(reply, &start, cycle_ops);
 }

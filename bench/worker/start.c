@@ -1,6 +1,7 @@
 /* Which library serves malloc? Linkers drop libraries, loaders ignore them and other mallocs
  * win, all without a word. So the worker asks the loader where malloc is, and then asks a
  * known allocator whether it recognises a fresh block. */
+#include "check/heap_watch.h"
 #include "core.h"
 #include "worker/worker.h"
 
@@ -67,8 +68,9 @@ static void prove_allocator(const char *library, Reply *ready)
     Dl_info server = {.dli_fname = "an unknown library"};
     ElfW(Sym) *symbol = NULL;
     dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &server, (void **)&symbol, RTLD_DL_SYMENT);
-    /* An executable at a fixed address may hold a stub that stands for the library's function. */
-    if (symbol && symbol->st_shndx == SHN_UNDEF)
+    /* An executable at a fixed address may hold a stub that stands for the library's function,
+     * and the counting build holds a malloc that passes each call on. */
+    if (heap_traffic || (symbol && symbol->st_shndx == SHN_UNDEF))
         dladdr(dlsym(RTLD_NEXT, "malloc"), &server);
     bool located = library[0] == '/'
                        ? strcmp(server.dli_fname, library) == 0

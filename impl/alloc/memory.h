@@ -6,6 +6,7 @@
 #include "alloc/pymalloc.h"
 #include "alloc/system.h"
 #include "counters.h"
+#include "policy.h"
 
 #include <malloc.h>
 

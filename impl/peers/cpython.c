@@ -107,7 +107,7 @@ CoreStatus core_start(void)
     if (PyStatus_Exception(Py_PreInitialize(&early)) ||
         PyStatus_Exception(Py_InitializeFromConfig(&config)))
         return CORE_NO_MEMORY;
-    if (POLICY_COUNTING) {
+    if (COUNTING_BUILD) {
         count_calls_in(PYMEM_DOMAIN_MEM);
         count_calls_in(PYMEM_DOMAIN_OBJ);
     }

@@ -37,6 +37,8 @@ Words *core_flags(const Variant *variant, WorkerKind kind)
     Words *flags = words_new();
     words_add_split(flags, COMMON_FLAGS);
     words_add_split(flags, kind == WORKER_SANITIZED ? SANITIZED_FLAGS : TIMED_FLAGS);
+    /* A sanitizer follows frames to say where a block was allocated. */
+    WORDS_ADD(flags, kind >= WORKER_INSPECTOR ? "-fno-omit-frame-pointer" : NULL);
     add_users_flags(flags, g_getenv("CFLAGS"), variant);
     add_users_flags(flags, variant ? variant_setting(variant, "cflags") : NULL, variant);
     WORDS_ADD(flags, "-fno-lto"); /* it would inline one core into the workloads and not another */
@@ -200,8 +202,8 @@ bool core_compile(const Variant *variant, WorkerKind kind, Words *objects, Words
     if (!variant_check_installed(variant, error) || !find_core(&core, variant, kind, error))
         return false;
     g_autoptr(json_t) macros = json_copy(variant->macros);
-    if (kind >= WORKER_INSPECTOR && variant_has(variant, COUNTS_MEMORY))
-        set_text(macros, "POLICY_COUNTING", "1");
+    if (kind >= WORKER_INSPECTOR)
+        set_text(macros, "COUNTING_BUILD", "1");
     core.source.macros = macros;
     /* The allocator goes first: the first library with a malloc is the one that serves it. */
     if (!add_allocator(variant, kind, core.source, objects, link_flags, error))

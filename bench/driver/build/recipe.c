@@ -10,11 +10,9 @@
 
 static const char worker_sources[] = "channel.c start.c serve.c stopwatch.c counts.c workloads";
 
-/* What check/heap_watch.c stands in for. */
-static const char wrap_flag[] =
-    "-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=strdup,"
-    "--wrap=realloc,--wrap=reallocarray,--wrap=free,--wrap=sdallocx,--wrap=mmap,--wrap=munmap,"
-    "--wrap=pool_allocate,--wrap=pool_resize,--wrap=pool_free";
+/* What check/heap_watch.c needs the linker's help to stand in for. */
+static const char wrap_flag[] = "-Wl,--wrap=sdallocx,--wrap=xallocx,--wrap=mmap,--wrap=munmap,"
+                                "--wrap=pool_allocate,--wrap=pool_resize,--wrap=pool_free";
 
 Words *worker_environment(const Variant *variant)
 {
@@ -27,11 +25,12 @@ Words *worker_environment(const Variant *variant)
 }
 
 /* `names` are files and folders of bench/worker/. Never sanitized: the core is what is tested. */
-static bool add_ours(Recipe *recipe, const char *names, const json_t *macros, GError **error)
+static bool add_ours(Recipe *recipe, const char *names, WorkerKind kind, const json_t *macros,
+                     GError **error)
 {
     g_autofree char *folder = files_source("bench/worker");
     g_autoptr(Words) paths = sources_in(folder, names);
-    g_autoptr(Words) flags = core_flags(NULL, WORKER_TIMED);
+    g_autoptr(Words) flags = core_flags(NULL, kind);
     for (guint i = 0; i < paths->len; i++)
         if (!words_take(recipe->objects,
                         compile_source(&(Source){word_at(paths, i), NULL, flags, macros}, error)))
@@ -78,10 +77,9 @@ static bool add_main(Recipe *recipe, const Variant *variant, WorkerKind kind, GE
 {
     g_autoptr(json_t) macros = kind == WORKER_PLAIN ? plain_macros(variant) : NULL;
     if (kind < WORKER_INSPECTOR)
-        return add_ours(recipe, macros ? "plain_main.c" : "timed_main.c", macros, error);
-    return add_ours(recipe, "inspector_main.c explain.c check", NULL, error) &&
-           (!variant_has(variant, COUNTS_MEMORY) ||
-            add_ours(recipe, "../../impl/counters.c", NULL, error));
+        return add_ours(recipe, macros ? "plain_main.c" : "timed_main.c", WORKER_TIMED, macros,
+                        error);
+    return add_ours(recipe, "inspector_main.c explain.c check", WORKER_INSPECTOR, NULL, error);
 }
 
 /* A user's flags can name archives and scripts, which only the linker can list. */
@@ -110,7 +108,8 @@ Recipe *recipe_new(const Variant *variant, WorkerKind kind, const char *workload
     g_autoptr(Words) libraries = words_new();
     g_autoptr(Words) flags = core_flags(NULL, WORKER_TIMED);
     if (!core_compile(variant, kind, recipe->objects, libraries, error) ||
-        !add_main(recipe, variant, kind, error) || !add_ours(recipe, worker_sources, NULL, error) ||
+        !add_main(recipe, variant, kind, error) ||
+        !add_ours(recipe, worker_sources, WORKER_TIMED, NULL, error) ||
         (workload && !words_take(recipe->objects, compile_source(&(Source){workload, .flags = flags,
                                                                            .is_users = true},
                                                                  error))) ||

@@ -42,8 +42,11 @@ static bool check(const Command *command, char **words, GError **error)
     if (!variant || !passes(variant, WORKER_SANITIZED, session.limits, &failed, error) ||
         !passes(variant, WORKER_INSPECTOR, session.limits, &failed, error))
         return false;
-    printf("%s passes, under ASan and UBSan and again with its own allocator%s.\n", variant->text,
-           failed ? ", with each allocation failed in turn" : "; no allocation was made to fail");
+    printf("%s passes, under ASan and UBSan and again with its own allocator", variant->text);
+    if (failed)
+        printf(", with each allocation failed in turn (%.0f in all).\n", failed);
+    else
+        puts("; no allocation was made to fail.");
     return true;
 }
 

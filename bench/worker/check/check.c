@@ -49,6 +49,7 @@ void check_core(char **arguments)
     check_small_cases();
     if (full)
         check_large_cases();
+    reply_add(&reply, "failed_allocations=%" PRId64, heap_traffic().refusals);
     worker_send(&reply, sizeof reply);
     _exit(EXIT_SUCCESS);
 }

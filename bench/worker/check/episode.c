@@ -36,9 +36,22 @@ typedef struct {
 } Operation;
 
 static const char *const action_names[] = {
-    "object_release", "object_retain", "tuple_resize",      "core_clear_free_lists",
-    "list_append",    "list_insert",   "list_set",          "list_pop",
-    "list_remove",    "list_extend",   "list_delete_slice", "list_clear"};
+    [NEW_ITEM] = "int_new or string_new",
+    [NEW_TUPLE] = "tuple_new",
+    [NEW_LIST] = "list_new",
+    [RELEASE] = "object_release",
+    [SHARE] = "object_retain",
+    [RESIZE] = "tuple_resize",
+    [COLLECT] = "core_clear_free_lists",
+    [APPEND] = "list_append",
+    [INSERT] = "list_insert",
+    [SET] = "list_set",
+    [POP] = "list_pop",
+    [REMOVE] = "list_remove",
+    [EXTEND] = "list_extend",
+    [DELETE_SLICE] = "list_delete_slice",
+    [CLEAR] = "list_clear",
+};
 
 static uint64_t random_state;
 
