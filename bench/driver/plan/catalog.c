@@ -6,7 +6,7 @@
 
 #define MODEL                                                                                      \
     "object.c items.c tuple.c list.c sort.c",                                                      \
-        TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | TAKES_SOURCE | COUNTS_MEMORY | COUNTS_FREE_LISTS
+        TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | TAKES_SOURCE | COUNTS_FREE_LISTS
 
 /* policy.h is 3.11. */
 #define UP_TO_3_10 "MAXSAVESIZE=19"
@@ -30,8 +30,7 @@ const Base bases[] = {
     {"tuned", "our fastest core", "tuned", TAKES_SOURCE},
     {"cpython", "the real interpreter, through its C API", "peers/cpython.c",
      TAKES_ALLOC | TAKES_POOL | TAKES_PYTHON},
-    {"vector", "lists are std::vector", "peers/vector.cc", TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY,
-     "POOL=0"},
+    {"vector", "lists are std::vector", "peers/vector.cc", TAKES_ALLOC | TAKES_POOL, "POOL=0"},
     {"gptrarray",
      "lists are GLib's GPtrArray",
      "peers/gptrarray.c",
@@ -43,7 +42,7 @@ const Base bases[] = {
     {"stb_ds",
      "lists are stb_ds arrays",
      "peers/stb_ds.c",
-     TAKES_ALLOC | TAKES_POOL | COUNTS_MEMORY,
+     TAKES_ALLOC | TAKES_POOL,
      "POOL=0",
      {"stb/stb_ds.h", "libstb-dev"}},
     {"small_vector",

@@ -17,9 +17,8 @@ typedef enum {
     TAKES_PYTHON = 1 << 3,
     TAKES_SOURCE = 1 << 4,
     IS_PROGRAM = 1 << 5,
-    COUNTS_MEMORY = 1 << 6,     /* allocator calls and bytes moved */
-    COUNTS_FREE_LISTS = 1 << 7, /* hits and misses */
-    STORES_NOTHING = 1 << 8,    /* exempt from checks */
+    COUNTS_FREE_LISTS = 1 << 6, /* hits and misses */
+    STORES_NOTHING = 1 << 7,    /* exempt from checks */
 } Trait;
 
 typedef struct {
