@@ -29,3 +29,32 @@ setup() {
     run -1 churnbench tune --workload list-many --sweep first=8 --max-memory 0.1 --out other
     says "found nothing within 0.1 times"
 }
+
+@test "tune's constants give the variant that it chose, whatever the base" {
+    run -0 churnbench tune "${START/py3.11/py2.7}" --workload tuple-burst,live=100 --sweep maxfreelist=256 --out out
+    grep '^  #define' <<<"$output" >constants.h
+    printf '#include "constants.h"\n#include "policy.h"\nPOLICY_MAXFREELIST POLICY_GC_HEADER_BYTES POLICY_GROWTH POLICY_POOL\n' >show.c
+    [ "$(cc -E -P -I "$ROOT/impl" show.c | tail -n 1)" = "256 32 GROWTH_PY27 0" ]
+}
+
+@test "a trace does not choose the process's allocator" {
+    trace=replay,trace=$ROOT/bench/studies/traces/re.trace
+    run -2 churnbench tune --workload "$trace" --sweep alloc=glibc,mimalloc --out out
+    says "cannot choose the process's allocator"
+    run -0 churnbench tune --workload "$trace" --time 8 --out other
+    [[ $output != *"Tuning alloc"* && $(column variant other) != *alloc=* ]]
+}
+
+@test "tune searches a macro of the user's own" {
+    planted slow.c '/^CoreStatus list_append/,/^}/s/^{/{ for (volatile int i = 0; i < SPINS; i++);/'
+    run -0 churnbench tune slow.c,define.SPINS=400 --workload list-append --sweep define.SPINS=800,0,100 --out out
+    says "Recommendation: slow.c,define.SPINS=0" "#define SPINS 0"
+    run -2 churnbench tune slow.c,define.SPINS=1 --workload list-append --sweep define.SPUN=1,2 --out other
+    says "never reads SPUN"
+}
+
+@test "tune takes either workloads or a program" {
+    run -2 churnbench tune --workload tuple-churn -- true
+    says "either with --workload or after --"
+    run -2 churnbench tune
+}

@@ -38,6 +38,8 @@ bool parse_options(const Command *command, char **words, const GOptionEntry *opt
 bool parse_with_program(const Command *command, char **words, const GOptionEntry *options,
                         guint most, GStrv *operands, GStrv *program, GError **error);
 
+enum { PROGRAM_TIMEOUT_SECONDS = 600 };
+
 /* The options of the commands that measure, as typed. */
 typedef struct {
     char *time, *precision, *gate, *seed, *out, *timeout, *memory_limit;

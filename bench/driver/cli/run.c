@@ -3,8 +3,6 @@
 #include "common/text.h"
 #include "store/merge.h"
 
-enum { PROGRAM_TIMEOUT_SECONDS = 600 };
-
 static bool parse_shard(const char *text, RunRequest *request, GError **error)
 {
     g_auto(GStrv) halves = g_strsplit(text ? text : "1/1", "/", 2);

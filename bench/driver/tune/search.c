@@ -1,11 +1,12 @@
 #include "tune/search.h"
 
-#include "build/core_build.h"
 #include "common/progress.h"
+#include "tune/counts.h"
+#include "tune/space.h"
 
 #include <math.h>
 
-enum { MOST_HEATS = 3 };
+enum { MOST_HEATS = 3, RUNS_IN_A_HEAT = 12, RUNS_AROUND_A_HEAT = 5 };
 
 /* What a changed key must gain to be worth having. It also makes undoing one attractive. */
 static const double COST_OF_A_CHANGE = 0.01;
@@ -28,21 +29,22 @@ typedef struct {
     guint leader;
     Words *tried;           /* variants' texts */
     Comparisons *start_run; /* for the start's memory */
-    Comparisons *leader_run;
+    Comparisons *leader_counts;
     double race_seconds;
+    GError *error; /* a variant was refused, which ends the search */
 } Search;
 
-Comparisons *search_measure(const SearchRequest *request, const Variants *variants,
-                            const Goal *goal)
+static Comparisons *measure(Search *search, const Variants *variants, const Goal *goal)
 {
-    Comparisons *comparisons = comparisons_new();
-    FOR_EACH (workload, request->workloads) {
-        bool admitted = session_admit(request->session, variants, workload, NULL);
-        g_assert(admitted); /* each was checked as it was made */
-        session_build(request->session, false);
-        comparisons_add(comparisons, session_compare(request->session, variants, workload, goal));
-    }
-    return comparisons;
+    const SearchRequest *request = search->request;
+    return search->error ? NULL
+                         : search_measure(request->session, variants, request->workloads, goal,
+                                          &search->error);
+}
+
+static bool is_for_program(const Search *search)
+{
+    return variant_has(search->request->start, IS_PROGRAM);
 }
 
 static const Finding *leader_of(const Search *search)
@@ -50,26 +52,18 @@ static const Finding *leader_of(const Search *search)
     return &g_array_index(search->findings, Finding, search->leader);
 }
 
-static double metric_of(const Comparisons *run, guint workload, guint row, const char *metric)
+static Variants *leader_alone(const Search *search)
 {
-    return row_metric(row_at(run->at[workload], row), metric);
+    Variants *alone = variants_new();
+    variants_add(alone, variant_new(leader_of(search)->spec, NULL));
+    return alone;
 }
 
-/* The first pruning needs no build. Where the counts are unknown, everything is tried. */
+/* The first pruning needs no build. A user's core may not count what its keys change. */
 static bool key_can_matter(const Search *search, const char *key)
 {
-    bool misses_tuples = false;
-    bool resizes_lists = false;
-    FOR_EACH (comparison, search->leader_run) {
-        misses_tuples |= row_metric(row_at(comparison, 0), "tuple_hit_rate") < 1;
-        resizes_lists |= row_metric(row_at(comparison, 0), "buffer_resizes_per_op") > 0;
-    }
-    if (search->request->start->base == &user_base || !leader_of(search)->fits)
-        return true;
-    if (g_str_equal(key, "maxfreelist") || g_str_equal(key, "maxsavesize"))
-        return misses_tuples;
-    return resizes_lists ||
-           !g_strv_contains((const char *[]){"growth", "first", "shrink", NULL}, key);
+    return search->request->start->base == &user_base || !leader_of(search)->fits ||
+           counts_allow_key(search->leader_counts, key);
 }
 
 /* The leader with `key` set to `value`, or with NULL put back as the start has it. The keys
@@ -103,15 +97,13 @@ static int changes(const Search *search, const Spec *spec)
 /* The leader, then its neighbours along one key that are valid, installed and new. */
 static Variants *neighbours(Search *search, const Sweep *sweep)
 {
-    Variants *variants = variants_new();
-    variants_add(variants, variant_new(leader_of(search)->spec, NULL));
+    Variants *variants = leader_alone(search);
     guint values = key_can_matter(search, sweep->key) ? sweep->values->len : 0;
     for (guint i = 0; i <= values; i++) {
         g_autoptr(Spec) spec =
             with_value(search, sweep->key, i < values ? word_at(sweep->values, i) : NULL);
         g_autoptr(Variant) variant = variant_new(spec, NULL);
-        if (variant && !words_contain(search->tried, variant->text) &&
-            variant_check_installed(variant, NULL) && variant_check_keys(variant, NULL))
+        if (variant && !words_contain(search->tried, variant->text) && space_admits(variant, NULL))
             WORDS_ADD(search->tried, variants_add(variants, g_steal_pointer(&variant))->text);
     }
     return variants;
@@ -129,40 +121,44 @@ static Finding weigh_memory(const Search *search, const Comparisons *run, guint 
     return finding;
 }
 
-/* With the same allocator, a variant can hardly be faster unless it does less of something. */
-static bool does_less_work(const Comparisons *run, guint row)
+/* The second pruning. It comes before the third, so that a program's interpreter is built only
+ * for a policy that could pay. */
+static void prune_on_counts(Search *search, Variants *variants)
 {
-    static const char *const costs[] = {"allocator_calls_per_op", "bytes_moved_per_op", PEAK_RSS};
-    for (guint workload = 0; workload < run->len; workload++)
-        for (size_t i = 0; i < G_N_ELEMENTS(costs); i++)
-            if (!(metric_of(run, workload, row, costs[i]) >=
-                  0.98 * metric_of(run, workload, 0, costs[i])))
-                return true;
-    return false;
+    g_autoptr(Comparisons) counts = counts_measure(search->request, variants, &search->error);
+    double whole_bytes = is_for_program(search) ? metric_of(search->start_run, 0, 0, PEAK_RSS) : 0;
+    int leaders_changes = changes(search, leader_of(search)->spec);
+    for (guint row = variants->len - 1; counts && row > 0; row--)
+        if (changes(search, variants->at[row]->spec) >= leaders_changes &&
+            !counts_show_less_work(counts, row, whole_bytes))
+            g_ptr_array_remove_index(&variants->array, row);
 }
 
-/* The second pruning, on exact counts and memory. */
-static void prune(const Search *search, Variants *variants, const char *key)
+static void prune_on_memory(Search *search, Variants *variants)
 {
-    g_autoptr(Comparisons) run = search_measure(search->request, variants, NULL);
+    g_autoptr(Comparisons) run = measure(search, variants, NULL);
     const Finding *leader = leader_of(search);
-    for (guint row = variants->len - 1; row > 0; row--) {
+    for (guint row = variants->len - 1; run && row > 0; row--) {
         Finding finding = weigh_memory(search, run, row);
-        bool simpler = changes(search, variants->at[row]->spec) < changes(search, leader->spec);
-        bool may_be_faster = key_named(key)->needs != TAKES_POLICY || does_less_work(run, row);
-        if (leader->fits ? !finding.fits || !(simpler || may_be_faster)
-                         : !finding.fits && !(finding.log_memory < leader->log_memory))
+        if (!finding.fits && (leader->fits || !(finding.log_memory < leader->log_memory)))
             g_ptr_array_remove_index(&variants->array, row);
     }
+}
+
+static void prune(Search *search, Variants *variants, const char *key)
+{
+    if (is_policy_key(key) && leader_of(search)->fits)
+        prune_on_counts(search, variants);
+    if (variants->len > 1)
+        prune_on_memory(search, variants);
 }
 
 static void crown(Search *search, guint leader)
 {
     search->leader = leader;
-    g_autoptr(Variants) alone = variants_new();
-    variants_add(alone, variant_new(leader_of(search)->spec, NULL));
-    g_clear_pointer(&search->leader_run, comparisons_free);
-    search->leader_run = search_measure(search->request, alone, NULL);
+    g_autoptr(Variants) alone = leader_alone(search);
+    g_clear_pointer(&search->leader_counts, comparisons_free);
+    search->leader_counts = counts_measure(search->request, alone, &search->error);
 }
 
 /* A variant's result in a race. The leader's is all 0. */
@@ -216,7 +212,9 @@ static void run_heat(Search *search, Variants *variants, double seconds, bool ma
     Goal goal = search->request->session->goal;
     goal.seconds = goal.most_seconds = seconds;
     goal.skips_pauses = true;
-    g_autoptr(Comparisons) run = search_measure(search->request, variants, &goal);
+    g_autoptr(Comparisons) run = measure(search, variants, &goal);
+    if (!run)
+        return;
     g_autofree Placing *placings = g_new0(Placing, variants->len);
     guint best = 0;
     for (guint row = 1; row < variants->len; row++) {
@@ -247,7 +245,7 @@ static void run_heat(Search *search, Variants *variants, double seconds, bool ma
 static void race(Search *search, Variants *variants)
 {
     double seconds = search->race_seconds;
-    for (int heat = 1; variants->len > 1; heat++) {
+    for (int heat = 1; variants->len > 1 && !search->error; heat++) {
         double longer = 2 * seconds;
         double both_cost = (seconds + longer) * variants->len * search->request->workloads->len;
         run_heat(search, variants, seconds,
@@ -262,21 +260,27 @@ static void descend(Search *search)
     const SearchRequest *request = search->request;
     guint key_count = request->space->len;
     double seconds_per_variant = 0;
-    for (guint turn = 0, unchanged = 0; unchanged < key_count; turn++, unchanged++) {
+    for (guint turn = 0, unchanged = 0; unchanged < key_count && !search->error;
+         turn++, unchanged++) {
         const Sweep *sweep = request->space->at[turn % key_count];
         double started = seconds_now();
         g_autoptr(Variants) variants = neighbours(search, sweep);
         guint count = variants->len;
-        if (started + seconds_per_variant * count > request->deadline)
-            return;
         if (count == 1)
             continue;
-        prune(search, variants, sweep->key);
-        note("Tuning %s: %u of %u values are worth a race; %.0f s of searching left.", sweep->key,
-             variants->len - 1, count - 1, fmax(0, request->deadline - seconds_now()));
+        bool has_time = started + seconds_per_variant * count <= request->deadline;
+        if (has_time)
+            prune(search, variants, sweep->key);
+        double runs = (RUNS_IN_A_HEAT + RUNS_AROUND_A_HEAT) * variants->len;
+        if (!has_time || seconds_now() + runs * request->run_seconds > request->deadline) {
+            note("The search ran out of --time%s, at %s.",
+                 turn < key_count ? " before it had tried every key" : "", sweep->key);
+            return;
+        }
+        note("Tuning %s: %u of %u values are worth a race.", sweep->key, variants->len - 1,
+             count - 1);
         guint leader = search->leader;
-        if (seconds_now() < request->deadline)
-            race(search, variants);
+        race(search, variants);
         if (search->leader != leader)
             unchanged = 0;
         seconds_per_variant = (seconds_now() - started) / count;
@@ -285,8 +289,7 @@ static void descend(Search *search)
 
 static Variants *finalists(const Search *search, guint others)
 {
-    Variants *variants = variants_new();
-    variants_add(variants, variant_new(leader_of(search)->spec, NULL));
+    Variants *variants = leader_alone(search);
     guint count = search->findings->len;
     g_autofree double *times = g_new(double, count);
     g_autofree double *memories = g_new(double, count);
@@ -303,6 +306,16 @@ static Variants *finalists(const Search *search, guint others)
     return variants;
 }
 
+/* Races get a third of the time or so, over three rounds of the keys; builds take the rest. */
+static double first_heat_seconds(const SearchRequest *request)
+{
+    guint rows = 1;
+    FOR_EACH (sweep, request->space)
+        rows += sweep->values->len + 1;
+    double share = (request->deadline - seconds_now()) / 8 / rows / request->workloads->len;
+    return fmax(RUNS_IN_A_HEAT * request->run_seconds, CLAMP(share, SHORTEST_RACE, LONGEST_RACE));
+}
+
 static void clear_finding(void *finding)
 {
     spec_free(((Finding *)finding)->spec);
@@ -317,28 +330,18 @@ Variants *search_settings(const SearchRequest *request, guint others, GError **e
     g_autoptr(Words) tried = words_new();
     WORDS_ADD(tried, request->start->text);
     Search search = {.request = request, .findings = findings, .tried = tried};
-    crown(&search, 0);
-    g_autoptr(Comparisons) start_run = search.start_run =
-        (Comparisons *)g_ptr_array_ref(&search.leader_run->array);
-    const char *failure = NULL;
-    for (guint workload = 0; workload < start_run->len && !failure; workload++)
-        failure = row_at(start_run->at[workload], 0)->failure;
-
-    /* Races get a third of the time or so, over three rounds of the keys; builds take the rest. */
-    guint rows = 1;
-    FOR_EACH (sweep, request->space)
-        rows += sweep->values->len + 1;
-    search.race_seconds =
-        CLAMP((request->deadline - seconds_now()) / 8 / rows / request->workloads->len,
-              SHORTEST_RACE, LONGEST_RACE);
-    if (!failure)
-        descend(&search);
-    comparisons_free(search.leader_run);
-    if (failure)
-        (void)BROKEN(error, "%s failed: %s", request->start->text, failure);
+    g_autoptr(Variants) start = leader_alone(&search);
+    g_autoptr(Comparisons) start_run = search.start_run = measure(&search, start, NULL);
+    search.race_seconds = first_heat_seconds(request);
+    if (start_run)
+        crown(&search, 0);
+    descend(&search);
+    g_clear_pointer(&search.leader_counts, comparisons_free);
+    if (search.error)
+        g_propagate_error(error, search.error);
     else if (leader_of(&search)->fits ||
              FAIL(error, EXIT_CHECK_FAILED, "found nothing within %g times the peak memory of %s",
-                  request->max_memory, request->start->text))
+                  request->max_memory, *request->start->text ? request->start->text : "the start"))
         return finalists(&search, others);
     return NULL;
 }

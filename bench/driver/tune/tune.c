@@ -1,104 +1,18 @@
 #include "tune/tune.h"
 
-#include "build/core_build.h"
 #include "common/progress.h"
-#include "common/secrets.h"
-#include "common/text.h"
 #include "store/folder.h"
+#include "tune/advice.h"
+#include "tune/counts.h"
 #include "tune/search.h"
+#include "tune/space.h"
 
 #include <math.h>
 
-enum { RUNNERS_UP = 3 };
+enum { RUNNERS_UP = 3, FINAL_RUNS = 16 };
 
 static const double SEARCH_SHARE = 0.85;
-static const double LONGEST_FINAL_SECONDS = 0.5;
-
-/* The final's rows. The start runs twice, to stand second if nothing proves better. */
-enum { START, CHALLENGER, START_AGAIN };
-
-static bool check_values(const Variant *start, const Sweep *sweep, GError **error)
-{
-    for (guint i = 0; i < sweep->values->len; i++) {
-        g_autoptr(Spec) spec = spec_with(start->spec, sweep->key, word_at(sweep->values, i));
-        g_autoptr(Variant) variant = variant_new(spec, error);
-        if (!variant || !variant_check_installed(variant, error) ||
-            !variant_check_keys(variant, error))
-            return false;
-    }
-    return true;
-}
-
-/* Every key with values to try that the start takes. */
-static void add_default_space(Sweeps *space, const Variant *start, bool with_allocator)
-{
-    for (const Key *key = keys; key->name; key++) {
-        g_autofree char *text = g_strconcat(key->name, "=", key->tried, NULL);
-        g_autoptr(Sweep) sweep = key->tried ? sweep_parse(text, NULL) : NULL;
-        if (sweep && variant_has(start, key->needs) &&
-            (key->type == KEY_ALLOCATOR ? with_allocator : check_values(start, sweep, NULL)))
-            sweeps_add(space, g_steal_pointer(&sweep));
-    }
-}
-
-/* What the other keys are worth depends most on the allocator. The sort is stable. */
-static int allocator_first(const void *left, const void *right)
-{
-    return g_str_equal((*(Sweep *const *)right)->key, "alloc") -
-           g_str_equal((*(Sweep *const *)left)->key, "alloc");
-}
-
-/* Fills the study's sweeps. A trace holds only containers, but an allocator serves the whole
- * process: one that wins the replay can lose in the program. */
-static bool choose_space(Study *study, char **named, GError **error)
-{
-    const Variant *start = study->variants->at[0];
-    guint traces = 0;
-    FOR_EACH (workload, study->workloads)
-        traces += workload->trace != NULL;
-    if (!study_add_all(study, "sweep", named, error))
-        return false;
-    FOR_EACH (sweep, study->sweeps) {
-        if (g_str_equal(sweep->key, "alloc") && traces == study->workloads->len)
-            return BAD_INPUT(error,
-                             "a trace holds only containers, so it cannot choose the process's "
-                             "allocator; try `churnbench verify --sweep alloc=... -- COMMAND`");
-        if (!check_values(start, sweep, error))
-            return false;
-    }
-    if (!named)
-        add_default_space(study->sweeps, start, traces == 0);
-    g_ptr_array_sort(&study->sweeps->array, allocator_first);
-    return true;
-}
-
-static void print_recommendation(StudyView final, const Variant *start, const Variant *best)
-{
-    Interval time = estimate_interval(study_mean(final, CHALLENGER), 0.95);
-    double memory = 0;
-    double added_bytes = -INFINITY;
-    for (guint i = 0; i < final.count; i++) {
-        double before = row_metric(row_at(final.comparisons[i], START), PEAK_RSS);
-        double after = row_metric(row_at(final.comparisons[i], CHALLENGER), PEAK_RSS);
-        memory = fmax(memory, after / fmax(before, 4096));
-        added_bytes = fmax(added_bytes, after - before);
-    }
-    g_autofree char *added = text_bytes(added_bytes);
-    g_autofree char *pasteable = text_shell_command((char *[]){best->text, NULL});
-    g_autofree char *text =
-        g_strdup_printf("Recommendation: %s\n  time: %.3f of %s's (%.3f to %.3f), measured "
-                        "afresh\n  peak memory: at "
-                        "most %.2f times, %s%s\nAs constants, ahead of impl/policy.h:",
-                        pasteable, time.ratio, start->text, time.low, time.high, memory,
-                        added_bytes < 0 ? "" : "+", added);
-    g_autofree char *masked = secrets_masked(text);
-    puts(masked);
-    FOR_EACH_TEXT (macro, value, best->macros)
-        printf("  #define %s %s\n", macro, value);
-    if (best->allocator != allocators)
-        printf("  /* and link with %s */\n",
-               best->allocator->link_flag ? best->allocator->link_flag : best->library);
-}
+static const double SHORTEST_FINAL_SECONDS = 0.02, LONGEST_FINAL_SECONDS = 0.5;
 
 /* Measures the finalists afresh, so that the gain is not the luck of the search. */
 static bool conclude(const SearchRequest *search, const Study *study, Variants *finalists,
@@ -111,20 +25,24 @@ static bool conclude(const SearchRequest *search, const Study *study, Variants *
     if (challenged)
         g_ptr_array_insert(&finalists->array, START_AGAIN, variant_new(start->spec, NULL));
     double share = 0.6 * (deadline - seconds_now() - 0.5) / finalists->len / study->workloads->len;
+    double longest = fmax(LONGEST_FINAL_SECONDS, FINAL_RUNS * search->run_seconds);
     Goal *goal = &search->session->goal;
-    goal->most_seconds = 2 * (goal->seconds = CLAMP(share, 0.02, LONGEST_FINAL_SECONDS));
+    goal->most_seconds = 2 * (goal->seconds = CLAMP(share, SHORTEST_FINAL_SECONDS, longest));
     note("Measuring %u finalists afresh.", finalists->len - 1);
 
+    Comparisons *final = search_measure(search->session, finalists, study->workloads, goal, error);
+    if (!final)
+        return false;
     g_autoptr(Results) results = results_new();
     json_t *run = run_header(search->session, request->command, NULL, study->workloads->len);
     json_array_append_new(results->runs, run);
     comparisons_free(results->comparisons);
-    results->comparisons = search_measure(search, finalists, goal);
+    results->comparisons = final;
     /* A limit below 1 rules the start out, so then the best that fits stands, however fast. */
-    Estimate gain = study_mean(study_of(results->comparisons), CHALLENGER);
+    Estimate gain = study_mean(study_of(final), CHALLENGER);
     bool wins = challenged && (search->max_memory < 1 || estimate_verdict(gain) == VERDICT_FASTER);
     int index = 0;
-    FOR_EACH (comparison, results->comparisons) {
+    FOR_EACH (comparison, final) {
         comparison_place(comparison, run, index++, study);
         GPtrArray *rows = &comparison->rows->array;
         if (wins)
@@ -134,35 +52,81 @@ static bool conclude(const SearchRequest *search, const Study *study, Variants *
     }
     if (!run_conclude(results, request->out, error))
         return false;
-    putchar('\n');
-    g_autofree char *kept = secrets_masked(start->text);
-    if (wins)
-        print_recommendation(study_of(results->comparisons), start, best);
-    else
-        printf("Recommendation: keep what you have. Nothing tried is surely faster than %s.\n",
-               kept);
+    if (!wins)
+        advise_keeping(start);
+    return !wins || advise_change(study_of(final), start, best, request->out, error);
+}
+
+/* Records a program whose policy is to be searched, and makes sure that its variant has a source
+ * to rebuild. With no keys named, a program that cannot be recorded has only its allocator
+ * searched. */
+static Study *prepare_program(Study *study, const char *folder, Limits limits)
+{
+    Variant **start = &study->variants->at[0];
+    bool names_keys = study->sweeps->len > 0;
+    if (variant_setting(*start, "python") || (names_keys && !space_has_policy_key(study)))
+        return NULL;
+    note("Recording the program. It will run many times, with no input and its output discarded.");
+    g_autofree char *path = g_build_filename(folder, "program.trace", NULL);
+    g_autoptr(GError) problem = NULL;
+    Study *recording = counts_record(*start, study->workloads->at[0], path, limits, &problem);
+    if (!recording)
+        note("There is no trace to prune on: %s", problem->message);
+    if ((recording || names_keys) && !variant_setting(*start, "source")) {
+        g_autoptr(Variant) typed = *start;
+        g_autoptr(Spec) spec = spec_with(typed->spec, "source", "system");
+        *start = variant_new(spec, NULL);
+    }
+    return recording;
+}
+
+/* Fails if the start does. For a program this builds its interpreter, and sees how long it runs. */
+static bool try_start(SearchRequest *search, const Study *study, GError **error)
+{
+    g_autoptr(Comparisons) run =
+        search_measure(search->session, study->variants, study->workloads, NULL, error);
+    if (!run)
+        return false;
+    FOR_EACH (comparison, run)
+        if (row_at(comparison, 0)->failure)
+            return BROKEN(error, "%s failed: %s",
+                          comparison->is_program ? comparison->workload : search->start->text,
+                          row_at(comparison, 0)->failure);
+    search->run_seconds = run->at[0]->is_program ? metric_of(run, 0, 0, "wall_ns") / 1e9 : 0;
     return true;
 }
 
-bool tune_plan(Session *session, const PlanRequest *plan, double max_memory,
-               const RunRequest *request, GError **error)
+static bool read_plan(Study *study, const PlanRequest *plan, GError **error)
 {
-    double deadline = seconds_now() + session->goal.seconds;
-    g_autoptr(Study) study = study_new("tune");
     study->title = g_strdup("The finalists, measured afresh");
-    if (!study_add_all(study, "variant", plan->variants, error) ||
-        !study_add_all(study, "workload", plan->workloads, error) || !study_expand(study, error))
-        return false;
-    FOR_EACH (workload, study->workloads)
-        if (!session_admit(session, study->variants, workload, error))
-            return false;
-    SearchRequest search = {
-        session,          study->variants->at[0],
-        study->workloads, study->sweeps,
-        max_memory,       deadline - (1 - SEARCH_SHARE) * session->goal.seconds};
+    return study_add_all(study, "variant", plan->variants, error) &&
+           study_add_all(study, "workload", plan->workloads, error) &&
+           study_add_all(study, "program", plan->programs, error) && study_expand(study, error) &&
+           space_admits(study->variants->at[0], error) &&
+           space_add_named(study, plan->sweeps, error);
+}
+
+bool tune_plan(Session *session, const PlanRequest *plan, Budget budget, const RunRequest *request,
+               GError **error)
+{
+    double started = seconds_now();
+    g_autoptr(Study) study = study_new("tune");
     g_autofree char *folder =
-        choose_space(study, plan->sweeps, error) ? folder_create(request->out, error) : NULL;
-    g_autoptr(Variants) finalists = folder ? search_settings(&search, RUNNERS_UP, error) : NULL;
-    return finalists && conclude(&search, study, finalists, deadline,
+        read_plan(study, plan, error) ? folder_create(request->out, error) : NULL;
+    if (!folder)
+        return false;
+    g_autoptr(Study) recording =
+        plan->programs ? prepare_program(study, folder, session->limits) : NULL;
+    if (!plan->sweeps)
+        space_add_default(study);
+    SearchRequest search = {session,       study->variants->at[0], study->workloads,
+                            study->sweeps, budget.max_memory,      .recording = recording};
+    if (!try_start(&search, study, error))
+        return false;
+    if (plan->programs)
+        started = seconds_now(); /* a first build of CPython would leave no time at all */
+    search.deadline = started + SEARCH_SHARE * budget.seconds;
+    g_autoptr(Variants) finalists = search_settings(&search, RUNNERS_UP, error);
+    return finalists && conclude(&search, study, finalists, started + budget.seconds,
                                  &(RunRequest){request->command, folder}, error);
 }

@@ -3,7 +3,12 @@
 
 #include "run/run.h"
 
-/* The plan's variant is the start, and its sweeps, if any, are all that is searched. The session's
- * time is for the whole search. `max_memory` is a ratio to the start's peak. */
-bool tune_plan(Session *session, const PlanRequest *plan, double max_memory,
-               const RunRequest *request, GError **error);
+typedef struct {
+    double seconds;    /* for the whole search; may be INFINITY */
+    double max_memory; /* a ratio to the start's peak */
+} Budget;
+
+/* The plan's variant is the start, and its sweeps, if any, are all that is searched. It has either
+ * workloads or one program. */
+bool tune_plan(Session *session, const PlanRequest *plan, Budget budget, const RunRequest *request,
+               GError **error);
