@@ -51,12 +51,13 @@ static char *model_probe(const Variant *variant, GError **error)
     words_take(sources, files_source("impl/alloc/malloc.c"));
     words_take(sources, files_source("impl/alloc/pymalloc.c"));
     words_take(sources, files_source("bench/cpython/probe.c"));
-    WORDS_ADD(command, "-std=gnu11", "-D_GNU_SOURCE", "-DPOLICY_COUNTING=1", "-I", model);
+    WORDS_ADD(command, "-std=gnu11", "-D_GNU_SOURCE", "-DCOUNTING_BUILD=1", "-I", model);
     FOR_EACH_TEXT (macro, value, variant->macros)
         if (g_str_has_prefix(macro, "POLICY_") && !g_str_equal(macro, "POLICY_POOL"))
             words_add_printf(command, "-D%s=%s", macro, value);
     words_extend(command, sources);
     g_autoptr(Words) inputs = files_in(model, ".h");
+    words_take(inputs, files_source("impl/alloc/memory.h"));
     words_extend(inputs, command);
     g_autofree char *key = fingerprint_words(inputs);
     return cache_command(key, ".probe", command, error);
