@@ -58,3 +58,14 @@ setup() {
     says "either with --workload or after --"
     run -2 churnbench tune
 }
+
+@test "for a program that is not Python, tune searches the allocator and builds no interpreter" {
+    echo '#include <stdlib.h>
+int main(void) { for (int i = 0; i < 20000; i++) free(malloc(24)); }' >app.c
+    cc -fno-builtin app.c -o app
+    run -0 churnbench tune alloc=./stall.so,env.STALL_EVERY=1,env.STALL_NS=2000 --out out -- ./app
+    says "no trace to prune on" "Tuning alloc" "Recommendation: env.STALL_EVERY=1,env.STALL_NS=2000,alloc="
+    [[ $output != *CPython* && $output != *PYTHONMALLOC* ]]
+    run -3 churnbench tune --out failing -- sh -c 'echo broken >&2; exit 1'
+    says broken
+}

@@ -10,7 +10,7 @@ static const char describe_python[] =
     "get = lambda name: str(sysconfig.get_config_var(name) or '')\n"
     "archive = os.path.join(get('LIBPL'), 'libpython' + get('LDVERSION') + '.a')\n"
     "print('\\n'.join([platform.python_implementation(), platform.python_version(),\n"
-    "    sys.executable, get('INCLUDEPY'), getattr(sys, 'abiflags', ''),\n"
+    "    sys.executable, sysconfig.get_path('include'), getattr(sys, 'abiflags', ''),\n"
     "    archive if os.path.exists(archive) else '', get('LIBDIR'), get('LDVERSION'),\n"
     "    ' '.join([get('MODLIBS'), get('LIBS'), get('SYSLIBS')]),\n"
     "    repr(sys.version)]))";

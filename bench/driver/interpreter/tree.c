@@ -204,6 +204,9 @@ static bool check_can_build(const Variant *variant, GError **error)
     if (configures(variant, "\\b(CC|\\w+_NODIST)="))
         return BAD_INPUT(error,
                          "give the compiler and its flags as cc and cflags, not to configure");
+    if (configures(variant, "--disable-gil"))
+        return BAD_INPUT(error, "a free-threaded CPython has other lists and another allocator; "
+                                "build it yourself, and name it with python=");
     return !configures(variant, "--(enable-shared|with-lto|enable-bolt)(?!=no)") ||
            BAD_INPUT(error,
                      "--enable-shared, --with-lto and --enable-bolt rule out relinking for "
