@@ -32,6 +32,16 @@ refused() {
     refused "allocates for itself" "$ROOT/examples/custom-core.c,alloc=pymalloc"
 }
 
+@test "a setting that could not take effect is refused" {
+    refused "write 2,000 as 2000" --sweep maxfreelist=2,000,16
+    refused "growth=2 would be lost to the sweep" py3.11,growth=2 --sweep growth=4,8
+    refused "live=5 would be lost to the sweep" --workload nested,live=5 --sweep live=4,8
+    refused "env.CC is for the running worker, and does not reach the build" py3.11,env.CC=clang
+    refused "does not reach the build" py3.11 --sweep env.CFLAGS=-O0,-O2
+    refused "maxfreelist has no effect, as the free lists are off" py3.11,freelist=off,maxfreelist=16
+    refused "only another allocator reads it" py3.11,env.MALLOC_CONF=tcache:false
+}
+
 @test "input past a limit is refused" {
     refused "limit of 256 variants" --sweep "maxfreelist=$(seq -s, 1000)" --sweep "first=$(seq -s, 1000)" \
         --sweep "listfreelist=$(seq -s, 1000)"

@@ -1,11 +1,16 @@
 /* Runs one workload, a step at a time, as the driver asks. */
 #include "worker/stopwatch.h"
 #include "worker/worker.h"
+#include "workloads/random.h"
 #include "workloads/stage.h"
 
+#include <alloca.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+enum { MOST_MAPPING_SHIFT_BYTES = 16 << 20, MOST_STACK_SHIFT_BYTES = 256 << 10 };
 
 static Advance advance;
 static int64_t cycle_ops;
@@ -46,8 +51,15 @@ static bool next_turn(void)
 void serve_workload(char **arguments)
 {
     static Staging staging;
+    /* The system's own random addresses are off, so that a layout can be tried again just as it
+     * was. Its number moves the stack and later mappings instead. */
+    uint64_t layout = scramble(strtoull(arguments[3], NULL, 10));
+    (void)mmap(NULL, 1 + random_below(&layout, MOST_MAPPING_SHIFT_BYTES), PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *(volatile char *)alloca(1 + random_below(&layout, MOST_STACK_SHIFT_BYTES)) = 0;
+
     reply = worker_start(arguments[0]);
-    stage_choose(&staging, arguments[1], arguments + 3);
+    stage_choose(&staging, arguments[1], arguments + 4);
     advance = staging.workload->advance;
     cycle_ops = stage_set_up(&staging, strtoull(arguments[2], NULL, 10)).cycle_ops;
     reply_add(&reply, "cycle_ops=%" PRId64, cycle_ops);

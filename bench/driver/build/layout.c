@@ -3,7 +3,7 @@
 #include "build/cache.h"
 #include "build/fingerprint.h"
 
-enum { LINE_BYTES = 64, PAGE_LINES = 64, MOST_GAP_LINES = 8 };
+enum { LINE_BYTES = 64, PAGE_LINES = 64, MOST_GAP_LINES = 8, MOST_BSS_GAP_LINES = 1 << 14 };
 
 static bool list_functions(const char *output, void *command, GError **error)
 {
@@ -58,5 +58,10 @@ bool layout_write(const char *path, const Words *objects, int number, GError **e
     g_string_append_printf(script,
                            "SECTIONS { .data.gap : { QUAD(0); . += %d; } } INSERT BEFORE .data;\n",
                            LINE_BYTES * g_rand_int_range(random, 0, PAGE_LINES));
+    /* These take no room in the file. They move zeroed data, and the heap that follows it. */
+    for (const char *const *where = (const char *[]){"BEFORE", "AFTER", NULL}; *where; where++)
+        g_string_append_printf(
+            script, "SECTIONS { .bss.%s (NOLOAD) : { . += %d; } } INSERT %s .bss;\n", *where,
+            LINE_BYTES * g_rand_int_range(random, 1, MOST_BSS_GAP_LINES), *where);
     return g_file_set_contents_full(path, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }

@@ -149,7 +149,7 @@ static bool explain(const Command *command, char **words, GError **error)
         return false;
     stay_on_this_core();
     g_autoptr(Process) process =
-        worker_start(variant, inspector, "explain", NULL, default_limits(), FIXED_ADDRESSES);
+        worker_start(variant, inspector, "explain", NULL, default_limits());
     if (process->failure)
         return BROKEN(error, "%s did not start: %s", variant->text, process->failure);
     if (path && !freopen(path, "r", stdin))

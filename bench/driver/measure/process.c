@@ -137,16 +137,15 @@ void reply_count_metrics(const Process *process, Row *row)
     }
 }
 
-static void prepare_child(void *addresses)
+static void prepare_child(void *unused)
 {
-    command_tie_to_parent(NULL);
+    command_tie_to_parent(unused);
     setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    if (*(Addresses *)addresses == FIXED_ADDRESSES)
-        personality(ADDR_NO_RANDOMIZE);
+    personality(ADDR_NO_RANDOMIZE);
 }
 
-Process *process_start(Words *command, Words *environment, Limits limits, Addresses addresses)
+Process *process_start(Words *command, Words *environment, Limits limits)
 {
     int requests[2] = {-1, -1};
     int replies[2] = {-1, -1};
@@ -162,9 +161,9 @@ Process *process_start(Words *command, Words *environment, Limits limits, Addres
     else if (!g_spawn_async_with_pipes_and_fds(
                  NULL, (const char *const *)words_vector(command),
                  (const char *const *)words_vector(environment),
-                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, &addresses,
-                 -1, -1, complaints[1], (int[]){requests[0], replies[1]},
-                 (int[]){REQUEST_FD, REPLY_FD}, 2, &process->pid, NULL, NULL, NULL, &error))
+                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, NULL, -1,
+                 -1, complaints[1], (int[]){requests[0], replies[1]}, (int[]){REQUEST_FD, REPLY_FD},
+                 2, &process->pid, NULL, NULL, NULL, &error))
         process->failure = g_strdup(error->message);
     close(requests[0]);
     close(replies[1]);

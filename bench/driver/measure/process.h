@@ -16,9 +16,8 @@ typedef struct {
     char *failure; /* one line, or NULL */
 } Process;
 
-/* Starts it and waits until it is ready. Fixed addresses make its memory use repeatable. */
-typedef enum { RANDOM_ADDRESSES, FIXED_ADDRESSES } Addresses;
-Process *process_start(Words *command, Words *environment, Limits limits, Addresses addresses);
+/* Starts it at fixed addresses, which make it repeatable, and waits until it is ready. */
+Process *process_start(Words *command, Words *environment, Limits limits);
 void process_free(Process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 

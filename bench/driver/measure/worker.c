@@ -26,7 +26,7 @@ void worker_free(Worker *worker)
 }
 
 Process *worker_start(const Variant *variant, const char *executable, const char *mode,
-                      const char *const *arguments, Limits limits, Addresses addresses)
+                      const char *const *arguments, Limits limits)
 {
     g_autoptr(Words) command = words_new();
     WORDS_ADD(command, executable, mode, variant->library);
@@ -37,7 +37,7 @@ Process *worker_start(const Variant *variant, const char *executable, const char
         WORDS_ADD(environment, "UBSAN_OPTIONS=abort_on_error=1",
                   "ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:allocator_may_return_null=1:print_"
                   "legend=0");
-    return process_start(command, environment, limits, addresses);
+    return process_start(command, environment, limits);
 }
 
 /* Sanitizers bring their own malloc. */
@@ -47,7 +47,7 @@ Process *worker_start_check(const Variant *variant, const char *inspector, Worke
     Variant checked = *variant;
     checked.library = kind == WORKER_SANITIZED ? "" : variant->library;
     return worker_start(&checked, inspector, "check",
-                        (const char *[]){full ? "full" : "quick", NULL}, limits, FIXED_ADDRESSES);
+                        (const char *[]){full ? "full" : "quick", NULL}, limits);
 }
 
 /* Takes `reason` over. Two threads build for one worker; the first reason stands. */

@@ -28,7 +28,7 @@ json_t *worker_describe(const Worker *worker);
 
 /* Starts one of a variant's executables in a mode of protocol.h; `arguments` follow the library. */
 Process *worker_start(const Variant *variant, const char *executable, const char *mode,
-                      const char *const *arguments, Limits limits, Addresses addresses);
+                      const char *const *arguments, Limits limits);
 /* Starts the conformance suite, which REQUEST_CHECK then runs. */
 Process *worker_start_check(const Variant *variant, const char *inspector, WorkerKind kind,
                             bool full, Limits limits);

@@ -5,18 +5,19 @@
 
 static const double PIECE_NS = 20e3;
 
-Process *worker_subject_spawn(const WorkerSubject *self, const char *executable, uint64_t seed,
-                              const char *setting, Addresses addresses)
+Process *worker_subject_spawn(const WorkerSubject *self, const char *executable, int layout,
+                              uint64_t seed, const char *setting)
 {
     g_autoptr(Words) arguments = words_new();
     WORDS_ADD(arguments, self->workload->spec->head);
     words_add_printf(arguments, "%" PRIu64, seed);
+    words_add_printf(arguments, "%d", layout);
     FOR_EACH_TEXT (key, value, self->workload->spec->settings)
         words_add_printf(arguments, "%s=%s", key,
                          value == self->workload->trace ? self->decoded_trace : value);
     WORDS_ADD(arguments, setting);
     return worker_start(self->worker->variant, executable, "serve",
-                        (const char *const *)words_vector(arguments), self->limits, addresses);
+                        (const char *const *)words_vector(arguments), self->limits);
 }
 
 bool worker_subject_stands(const WorkerSubject *self, const Process *process)
@@ -43,7 +44,7 @@ static void start(Subject *subject, int layout, uint64_t seed)
     }
     self->seed = seed;
     self->age_ops = 0;
-    self->process = worker_subject_spawn(self, executable, seed, NULL, RANDOM_ADDRESSES);
+    self->process = worker_subject_spawn(self, executable, layout, seed, NULL);
     process_ask(self->process, REQUEST_POPULATE, 0);
     worker_subject_stands(self, self->process);
 }

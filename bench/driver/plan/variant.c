@@ -1,6 +1,7 @@
 #include "plan/variant.h"
 
 #include "common/files.h"
+#include "common/secrets.h"
 #include "common/text.h"
 
 enum { MOST_VARIABLES = 100 };
@@ -130,6 +131,8 @@ static bool apply_variable(Variant *variant, const char *name, const char *value
                          "env.%s is for the running worker, and does not reach the build; "
                          "the keys cc, cflags and libs do",
                          name);
+    g_autofree char *key = g_strconcat("env.", name, NULL);
+    secrets_note(key, value);
     /* jemalloc only warns of a misspelt option unless it is told to abort. */
     bool is_jemallocs = g_str_equal(name, "MALLOC_CONF") && *value;
     words_add_printf(variant->environment, "%s=%s%s", name, is_jemallocs ? "abort_conf:true," : "",

@@ -1,9 +1,9 @@
 #include "run/timing.h"
 
-#include "common/progress.h"
 #include "measure/pace.h"
 
 #include <math.h>
+#include <sys/resource.h>
 
 enum { FEWEST_ROUNDS = 6, ROUNDS_PER_SECOND = 100, SEEDS_APART = 1000003 };
 
@@ -28,8 +28,22 @@ typedef struct {
     Pace pace;
     guint old_rounds;
     double spent;    /* seconds, for each subject that has played all along */
+    double charged;  /* in this round, to all subjects together */
     double overhead; /* of a round, for each subject: starting it, warming up, stopping it */
 } Timing;
+
+/* The driver's and its workers'. What other processes take of the core is not taken from --time. */
+static double processor_seconds(void)
+{
+    double seconds = 0;
+    for (int whose = RUSAGE_CHILDREN; whose <= RUSAGE_SELF; whose++) {
+        struct rusage usage;
+        getrusage(whose, &usage);
+        seconds += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                   (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    }
+    return seconds;
+}
 
 Goal goal_new(double seconds, double precision, double gate_percent, uint64_t seed)
 {
@@ -37,8 +51,8 @@ Goal goal_new(double seconds, double precision, double gate_percent, uint64_t se
                    : !isnan(gate_percent) ? FOR_THE_GATE
                                           : FOR_A_VERDICT;
     return (Goal){
-        seconds, times * seconds, isnan(precision) ? INFINITY : precision / 100, {gate_percent, 1},
-        seed,    seconds_now};
+        seconds, times * seconds,  isnan(precision) ? INFINITY : precision / 100, {gate_percent, 1},
+        seed,    processor_seconds};
 }
 
 /* Runs started subjects, and stores their times at `index` of the series named. */
@@ -49,6 +63,7 @@ static void run_stretch(Timing *timing, Work work, guint index, Series charged, 
         Row *row = timing->engine.subjects->at[i]->row;
         if (!subject_plays(timing->engine.subjects->at[i]))
             continue;
+        timing->charged += samples[i].ns / 1e9;
         row_record(row, charged, index, samples[i].ns / (double)work.ops);
         row_record(row, steady, index, samples[i].steady_ns / (double)work.ops);
         if (charged == SERIES_NS && samples[i].peak_bytes > 0)
@@ -62,17 +77,19 @@ static void run_stretch(Timing *timing, Work work, guint index, Series charged, 
  * the time, for end_round. */
 static double start_round(Timing *timing, guint round, guint attempt)
 {
+    timing->charged = 0;
     double started = timing->goal->clock();
     engine_start(&timing->engine, (int)round,
                  (timing->goal->seed * SEEDS_APART + round) * SEEDS_APART + attempt);
     return started;
 }
 
-/* Returns the seconds that each subject took. */
+/* Returns the seconds that each subject took. Code that sleeps is charged for more than it ran. */
 static double end_round(Timing *timing, double started)
 {
     engine_stop(&timing->engine);
-    double seconds = (timing->goal->clock() - started) / MAX(1, engine_players(&timing->engine));
+    double ran = timing->pace.shape.run_ns ? 0 : timing->goal->clock() - started;
+    double seconds = fmax(ran, timing->charged) / MAX(1, engine_players(&timing->engine));
     timing->spent += seconds;
     return seconds;
 }
