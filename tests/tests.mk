@@ -23,9 +23,9 @@ test: build/churnbench $(UNIT_TESTS) ## run the unit and end-to-end tests
 	@set -e; for test in $(UNIT_TESTS); do XDG_CACHE_HOME="$$PWD/build/cache" $$test; done
 	@MAKEFLAGS= bats --print-output-on-failure tests
 
-C_SOURCES := $(wildcard impl/*.c impl/*/*.c bench/*/*.c bench/*/*/*.c examples/*.c tests/*/*.c \
+C_SOURCES := $(wildcard impl/*.c impl/*/*.c bench/*/*.c bench/*/*/*.c examples/*.c examples/*/*.c tests/*/*.c \
 	scripts/*/*.c)
-CXX_SOURCES := $(wildcard impl/*/*.cc bench/*/*.cc)
+CXX_SOURCES := $(wildcard impl/*/*.cc bench/*/*.cc examples/*.cc)
 PYTHON_SOURCES := $(wildcard bench/*/*.py scripts/*.py scripts/*/*.py)
 LINTED := $(patsubst %,build/lint/%.ok,$(C_SOURCES) $(CXX_SOURCES))
 PYTHON_INCLUDE = $(shell /usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')

@@ -2,6 +2,7 @@
 
 #include "build/core_build.h"
 #include "build/fingerprint.h"
+#include "build/python.h"
 #include "common/progress.h"
 #include "measure/machine.h"
 #include "report/report.h"
@@ -33,7 +34,7 @@ static void skip_what_is_missing(Studies *studies)
                 g_ptr_array_remove_index(&variants->array, j--);
             }
         }
-        if (variants->len < 2)
+        if (variants->len < 2 || (studies->at[i]->programs->len && !toolchain_python(NULL, NULL)))
             g_ptr_array_remove_index(&studies->array, i--);
     }
 }
