@@ -69,7 +69,7 @@ load common
     run -1 churnbench check twice.c
     says "attempting double-free" "in make_room" "failed the check: list_clear"
     run quick py3.11 twice.c --workload list-small
-    says list_clear
+    says "double free" list_clear
 }
 
 @test "a core that exits without memory is told how to say so, and is then timed" {
@@ -111,8 +111,9 @@ load common
 @test "the model asks its allocator exactly what the real interpreter does" {
     version=$("$PYTHON" -c 'import sys; print("py%d.%d" % sys.version_info[:2])')
     quick cpython "$version" --workload list-append --workload tuple-burst
-    holds 'all(float(real[count]) == float(model[count]) > 0 for real, model in zip(rows[::2], rows[1::2])
-        for count in ["allocator_calls_per_op"])'
+    holds 'all(real["metrics"][count] == model["metrics"][count] > 0
+        for real, model in (each["rows"] for each in results["churnbench"]["comparisons"])
+        for count in ("allocator_calls_per_op", "allocated_bytes_per_op"))'
 }
 
 @test "the docs' change to the model applies, passes, and saves the buffer's calls" {

@@ -1,7 +1,5 @@
 #include "cli/cli.h"
 
-#include "common/progress.h"
-
 #include <math.h>
 
 static bool passes(const Variant *variant, WorkerKind kind, Limits limits, double *failed,
@@ -17,9 +15,7 @@ static bool passes(const Variant *variant, WorkerKind kind, Limits limits, doubl
         *failed += fmax(0, reply_number(process, "failed_allocations"));
         return true;
     }
-    g_autofree char *log = g_strstrip(g_utf8_make_valid(process->log->str, -1));
-    if (strchr(log, '\n')) /* a sanitizer's report */
-        note("%s", log);
+    process_show_log(process);
     return FAIL(error, EXIT_CHECK_FAILED, "%s failed the check: %s", variant->text,
                 process->failure);
 }

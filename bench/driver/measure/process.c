@@ -63,6 +63,13 @@ static bool fail(Process *process, const char *cause)
     return false;
 }
 
+void process_show_log(const Process *process)
+{
+    g_autofree char *log = g_strstrip(g_utf8_make_valid(process->log->str, -1));
+    if (strchr(log, '\n'))
+        note("%s", log);
+}
+
 bool process_check_memory(Process *process)
 {
     if (process->failure ||

@@ -33,6 +33,10 @@ double reply_number(const Process *process, const char *name);
 /* Counts the reply's metrics towards the row's. */
 void reply_count_metrics(const Process *process, Row *row);
 
+/* `failure` holds only the last line that it wrote. If there are more, such as an allocator's
+ * complaint or a sanitizer's report, this prints them all. */
+void process_show_log(const Process *process);
+
 /* Ends it, as failed, if it has ever been over its memory limit. */
 bool process_check_memory(Process *process);
 

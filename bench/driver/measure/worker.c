@@ -95,6 +95,8 @@ static void build_and_check(Worker *worker, Limits limits, GError **error)
         fail(worker, g_strdup(process->failure));
     else if (!variant_has(variant, STORES_NOTHING) && !process_ask(process, REQUEST_CHECK, 0))
         fail(worker, g_strconcat("failed the quick check: ", process->failure, NULL));
+    if (process->failure)
+        process_show_log(process);
 }
 
 typedef struct {
