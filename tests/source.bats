@@ -171,3 +171,11 @@ END
     says "0 of 2 values are worth a race" "keep what you have"
     [ ! -e out/cpython.patch ]
 }
+
+@test "a study's program is found beside it" {
+    mkdir folder
+    echo 'open("ran", "w")' >folder/app.py
+    printf 'variant = name=plain\nprogram = %s ./app.py\n' "$PYTHON" >folder/app.study
+    run -0 churnbench verify --study folder/app.study --time 0.001 --out out
+    [ -e ran ]
+}

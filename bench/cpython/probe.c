@@ -65,7 +65,7 @@ static void extend(void)
 /* How far `hits` advances in a burst, when the burst before it has just been dropped. */
 static long reused(Result (*make)(ptrdiff_t), long size, long count, const int64_t *hits)
 {
-    Object **held = calloc((size_t)count, sizeof(Object *));
+    Object **held = calloc((size_t)count + 1, sizeof(Object *));
     must(held ? CORE_OK : CORE_NO_MEMORY);
     int64_t before = 0;
     for (int burst = 0; burst < 2; burst++) {

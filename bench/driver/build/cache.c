@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <utime.h>
 
 #define SEAL ".seal"
 enum { LIMIT_MIB = 1024 };
@@ -115,10 +116,10 @@ char *cache_text(const char *text, const char *suffix, GError **error)
     return cache_make(text, suffix, write_text, (void *)text, error);
 }
 
-void cache_touch(const char *path)
+void cache_demote(const char *path)
 {
     g_autofree char *seal_path = g_strconcat(path, SEAL, NULL);
-    g_utime(seal_path, NULL);
+    g_utime(seal_path, &(struct utimbuf){1, 1});
 }
 
 typedef struct {

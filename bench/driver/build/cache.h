@@ -18,8 +18,8 @@ char *cache_make(const char *key, const char *suffix, Producer produce, void *co
 char *cache_command(const char *key, const char *suffix, Words *command, GError **error);
 char *cache_text(const char *text, const char *suffix, GError **error);
 
-/* Marks an entry as just used, so that it outlasts what was made from it. */
-void cache_touch(const char *path);
+/* Marks an entry that is large and quickly made again as the first to be pruned. */
+void cache_demote(const char *path);
 
 /* If this process added anything and no other is using the cache, removes the entries that were
  * used longest ago until the rest fit in 1 GiB, or in CHURNBENCH_CACHE_MIB. */

@@ -74,11 +74,6 @@ Interpreter *interpreter_build(const Variant *variant, const char *own_python, G
 
 void interpreter_free(Interpreter *interpreter)
 {
-    /* Layouts are quickly made again, so they should be pruned before their tree is. */
-    if (interpreter->tree) {
-        cache_touch(interpreter->source);
-        cache_touch(interpreter->tree);
-    }
     g_free(interpreter->source);
     g_free(interpreter->description);
     g_free(interpreter->packages);
@@ -108,6 +103,8 @@ char *interpreter_link(const Interpreter *interpreter, guint32 seed, GError **er
         g_strdup_printf("%s\n%s\n%u", interpreter->objects, interpreter->packages, seed);
     g_autofree char *prefix =
         cache_make(key, ".python", install, &(Layout){interpreter, seed}, error);
+    if (prefix)
+        cache_demote(prefix);
     return prefix ? g_build_filename(prefix, EXECUTABLE, NULL) : NULL;
 }
 

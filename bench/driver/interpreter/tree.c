@@ -62,7 +62,7 @@ static Words *clean_command(void)
 static bool run_step(const char *tree, const char *const *words, const Words *more, GError **error)
 {
     g_autoptr(Words) command = clean_command();
-    WORDS_ADD(command, "sh", "-c", "exec \"$@\" >>" LOG_FILE " 2>&1", "sh");
+    WORDS_ADD(command, "sh", "-c", "exec \"$@\" >>$0 2>&1", LOG_FILE);
     words_add_all(command, words);
     words_extend(command, more);
     if (command_run(command, tree, NULL))

@@ -41,6 +41,20 @@ static char *located(const char *name, const char *value, const char *folder)
     return path ? g_strdup_printf("%.*s%s", (int)(path - value), value, resolved) : g_strdup(value);
 }
 
+/* In a command, only a word that starts with ./ or ../ is surely a path. */
+static char *located_command(const char *line, const char *folder)
+{
+    g_auto(GStrv) words = NULL;
+    if (!folder || !g_shell_parse_argv(line, NULL, &words, NULL))
+        return g_strdup(line);
+    g_autoptr(Words) command = words_new();
+    for (char **word = words; *word; word++) {
+        bool is_path = g_str_has_prefix(*word, "./") || g_str_has_prefix(*word, "../");
+        words_take(command, files_resolve(is_path ? folder : NULL, *word));
+    }
+    return text_shell_command(words_vector(command));
+}
+
 static bool add_spec(Specs *specs, const char *text, const char *folder, GError **error)
 {
     Spec *spec = specs_add(specs, spec_parse(text, error));
@@ -88,7 +102,7 @@ bool study_add(Study *study, const char *key, const char *value, const char *fol
     if (g_str_equal(key, "workload"))
         return add_spec(study->workload_specs, value, folder, error);
     if (g_str_equal(key, "program"))
-        return words_take(study->programs, g_strdup(value));
+        return words_take(study->programs, located_command(value, folder));
     return BAD_INPUT(
         error, "unknown key '%s'; a study takes title, chart, variant, sweep, workload and program",
         key);
