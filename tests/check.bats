@@ -96,6 +96,24 @@ load common
     holds '[row["bytes_moved_per_op"] + row["list_hit_rate"] for row in rows] == ["", "", ""]'
 }
 
+@test "a C++ core that catches bad_alloc has its allocations failed, under either compiler" {
+    cat >throws.cc <<'END'
+#include <new>
+extern "C" void *try_new(std::size_t bytes)
+{
+    try { return operator new(bytes); } catch (std::bad_alloc &) { return nullptr; }
+}
+extern "C" void plain_delete(void *block) { operator delete(block); }
+END
+    planted core.c 's/= malloc(sizeof .object/= try_new(sizeof *object/; s/free(\(object\|list\));/plain_delete(\1);/
+        s/^struct Object {/void *try_new(size_t), plain_delete(void *); &/'
+    mkdir mixed && mv throws.cc core.c mixed
+    for compiler in gcc clang; do
+        run -0 churnbench check "mixed,cc=$compiler"
+        says "failed in turn"
+    done
+}
+
 @test "new and delete are counted under an allocator that brings its own" {
     quick "$ROOT/examples/inlined-vector.cc" --sweep alloc=glibc,tcmalloc,jemalloc --workload list-append,len=16
     holds '[16 * float(row["allocator_calls_per_op"]) for row in rows] == [6, 6, 6]'

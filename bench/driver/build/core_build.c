@@ -179,6 +179,18 @@ static bool add_allocator(const Variant *variant, WorkerKind kind, Source source
     return true;
 }
 
+static bool is_clang(const Source *source)
+{
+    return strstr(toolchain_version(source->compiler, false), "clang");
+}
+
+/* The C compiler links every worker, so it is told what C++ needs. */
+static void add_cxx_runtime(Words *link_flags, const Source *source, WorkerKind kind)
+{
+    WORDS_ADD(link_flags, "-lstdc++",
+              kind == WORKER_SANITIZED && is_clang(source) ? "-fsanitize-link-c++-runtime" : NULL);
+}
+
 /* Optimises the parts as one, so that how a core is split into files does not decide its speed.
  * The result is plain code, of which the workloads can inline nothing. */
 static char *join_parts(const Source *source, const Words *parts, GError **error)
@@ -188,8 +200,7 @@ static char *join_parts(const Source *source, const Words *parts, GError **error
     words_extend(command, source->flags);
     words_extend(command, parts);
     WORDS_ADD(command, "-r", "-nostdlib", "-w",
-              strstr(version, "clang") ? NULL : "-flinker-output=nolto-rel",
-              "-flto-partition=none");
+              is_clang(source) ? NULL : "-flinker-output=nolto-rel", "-flto-partition=none");
     g_autofree char *fingerprint = fingerprint_words(command);
     g_autofree char *key = g_strconcat(fingerprint, version, NULL);
     return cache_command(key, ".o", command, error);
@@ -219,7 +230,8 @@ bool core_compile(const Variant *variant, WorkerKind kind, Words *objects, Words
     g_autoptr(Words) parts = words_new();
     for (guint i = 0; i < core.paths->len; i++) {
         core.source.path = word_at(core.paths, i);
-        WORDS_ADD(link_flags, is_cxx_file(core.source.path) ? "-lstdc++" : NULL);
+        if (is_cxx_file(core.source.path))
+            add_cxx_runtime(link_flags, &core.source, kind);
         if (!words_take(is_joined ? parts : objects, compile_source(&core.source, error)))
             return false;
     }

@@ -39,7 +39,7 @@ static bool check(const Command *command, char **words, GError **error)
         !passes(variant, WORKER_INSPECTOR, session.limits, &failed, error))
         return false;
     printf("%s passes, under ASan and UBSan and again with its own allocator", variant->text);
-    if (failed)
+    if (failed > 0)
         printf(", with each allocation failed in turn (%.0f in all).\n", failed);
     else
         puts("; no allocation was made to fail.");
