@@ -36,6 +36,15 @@ static ALWAYS_INLINE void block_free(void *block)
         heap_free(block);
 }
 
+/* A quicker block_free, for an object of a known fine class. */
+static ALWAYS_INLINE void block_put(size_t class, void *block)
+{
+    if (TUNED_WATCH)
+        watched_free(block);
+    else
+        heap_put(OBJECTS, class, block);
+}
+
 /* Calls `visit` on each live object. */
 static inline void blocks_walk(ObjectVisitor visit, void *context)
 {

@@ -1,10 +1,7 @@
 #include "heap.h"
 
-enum { LINE_BYTES = 64, CARVE_BYTES = 4096, COLOURS = 32, LARGEST_CLASS_BYTES = 16320 };
-
-/* A class allocates from its current slab until that is full. A full slab is on no list until
- * an eighth of it is free again; then it is open, and waits to become current or empty. */
-enum { CURRENT, FULL, OPEN };
+enum { LINE_BYTES = 64, CARVE_BYTES = 4096, COLOURS = 32 };
+enum { STAGGER_BYTES = 5 * LINE_BYTES, LARGEST_CLASS_BYTES = 16320 };
 
 /* Odd numbers of cache lines, so that the ends of many buffers do not meet in one cache set. */
 static const uint16_t coarse_bytes[] = {
@@ -12,22 +9,32 @@ static const uint16_t coarse_bytes[] = {
 enum { COARSE_CLASSES = sizeof coarse_bytes / sizeof *coarse_bytes };
 
 _Static_assert(sizeof(Slab) <= LINE_BYTES, "blocks start one line in");
-_Static_assert(FINE_CLASSES + COARSE_CLASSES <= CLASS_COUNT, "every class has a current slab");
+_Static_assert(FINE_CLASSES + COARSE_CLASSES <= CLASS_COUNT, "every class has its lists");
+_Static_assert(2 * (FINE_CLASSES + COARSE_CLASSES) < FEW_PAGES,
+               "ready blocks alone never keep a heap large");
 
 Heap tuned_heap;
-static Slab no_slab; /* has no free block, which spares the fast path a test */
 static Slab *open_slabs[2][CLASS_COUNT];
 static uint8_t class_of_lines[LARGEST_CLASS_BYTES / LINE_BYTES + 1];
 
+static bool heap_is_small(void)
+{
+    return tuned_heap.ready_below;
+}
+
+static void become_small(void)
+{
+    tuned_heap.ready_below = (uintptr_t)tuned_heap.base + HOME_BYTES;
+}
+
 bool heap_start(void)
 {
-    for (int class = 0; class < CLASS_COUNT; class ++)
-        tuned_heap.current[OBJECTS][class] = tuned_heap.current[BUFFERS][class] = &no_slab;
     for (size_t lines = 0, coarse = 0; lines < sizeof class_of_lines; lines++) {
         coarse += lines * LINE_BYTES > coarse_bytes[coarse];
         class_of_lines[lines] = (uint8_t)(FINE_CLASSES + coarse);
     }
     tuned_heap.base = pages_start();
+    become_small();
     return tuned_heap.base;
 }
 
@@ -44,69 +51,110 @@ static char *block_at(const Slab *slab, size_t index)
     return (char *)slab + slab->first_offset + index * slab->block_bytes;
 }
 
-static void set_countdown(Slab *slab, int32_t frees)
-{
-    slab->uncounted += slab->countdown - frees;
-    slab->countdown = frees;
-}
-
 static int32_t blocks_in_use(const Slab *slab)
 {
     return slab->countdown + slab->uncounted;
 }
 
-static void unlink_open(Slab *slab)
+static void set_countdown(Slab *slab, int32_t in_use, int32_t frees)
 {
+    slab->countdown = frees;
+    slab->uncounted = in_use - frees;
+}
+
+static void open_slab(Slab *slab)
+{
+    Slab **first = &open_slabs[slab->contents][slab->class];
+    slab->is_open = true;
+    slab->previous = NULL;
+    if ((slab->next = *first))
+        slab->next->previous = slab;
+    *first = slab;
+}
+
+static void close_slab(Slab *slab)
+{
+    slab->is_open = false;
     *(slab->previous ? &slab->previous->next : &open_slabs[slab->contents][slab->class]) =
         slab->next;
     if (slab->next)
         slab->next->previous = slab->previous;
 }
 
+static void return_ready_blocks(void)
+{
+    for (Contents contents = OBJECTS; contents <= BUFFERS; contents++)
+        for (size_t class = 0; class < CLASS_COUNT; class ++)
+            for (void *block; (block = heap_take(contents, class));)
+                return_to_slab(block);
+}
+
 void heap_attend(Slab *slab)
 {
     if (blocks_in_use(slab) > 0) {
-        Slab **first = &open_slabs[slab->contents][slab->class];
-        set_countdown(slab, blocks_in_use(slab));
-        slab->state = OPEN;
-        slab->previous = NULL;
-        if ((slab->next = *first))
-            slab->next->previous = slab;
-        *first = slab;
+        set_countdown(slab, blocks_in_use(slab), blocks_in_use(slab));
+        open_slab(slab);
         return;
     }
-    if (slab->state == OPEN)
-        unlink_open(slab);
-    else if (slab->state == CURRENT)
-        tuned_heap.current[slab->contents][slab->class] = &no_slab;
+    if (slab->is_open)
+        close_slab(slab);
     pages_give((char *)slab, slab->pages);
+    if (!heap_is_small() && pages_in_use() < FEW_PAGES) {
+        become_small();
+        return_ready_blocks(); /* one of them could pin a whole chunk */
+    }
 }
 
-/* Chains a few more blocks: no more than 4 KiB, so that the rest stays untouched. */
-static bool carve(Slab *slab)
+/* Before the heap outgrows home, it looks for slabs that hold only ready blocks. */
+static Slab *take_pages(size_t count)
 {
-    if (slab == &no_slab)
-        return false;
-    size_t capacity = (PAGE_BYTES - LINE_BYTES) / slab->block_bytes;
-    size_t end = slab->carved_blocks + 1 + CARVE_BYTES / slab->block_bytes;
-    if (end > capacity)
-        end = capacity;
-    if (end == slab->carved_blocks)
-        return false;
-    char *block = block_at(slab, slab->carved_blocks);
-    char *last = block_at(slab, end - 1);
+    if (heap_is_small() && pages_in_use() + count > USABLE_HOME_PAGES) {
+        return_ready_blocks();
+        if (pages_in_use() + count >= FEW_PAGES)
+            tuned_heap.ready_below = 0;
+    }
+    return (void *)pages_take(count);
+}
+
+static size_t capacity_of(const Slab *slab)
+{
+    return (PAGE_BYTES - LINE_BYTES) / slab->block_bytes;
+}
+
+/* Chains the blocks from..to ahead of the free ones. */
+static void chain(Slab *slab, size_t from, size_t to)
+{
+    if (from == to)
+        return;
+    char *block = block_at(slab, from);
+    char *last = block_at(slab, to - 1);
+    ((Block *)(void *)last)->next = slab->free_blocks;
     slab->free_blocks = (void *)block;
-    slab->carved_blocks = (uint32_t)end;
 #pragma GCC unroll 4
     for (size_t step = slab->block_bytes; block < last; block += step)
         ((Block *)(void *)block)->next = (void *)(block + step);
-    ((Block *)(void *)last)->next = NULL;
-    return true;
+}
+
+/* Frees about 4 KiB more, so that the rest stays untouched.
+ *
+ * Each class starts at another place in its first 4 KiB. A program's first objects are often its
+ * busiest, and processors mistake a load for a store whose address ends in the same 12 bits. */
+static void carve(Slab *slab)
+{
+    size_t from = slab->carved_blocks;
+    size_t to = from + 1 + CARVE_BYTES / slab->block_bytes;
+    if (to > capacity_of(slab))
+        to = capacity_of(slab);
+    size_t first =
+        from ? from : (size_t)slab->class * STAGGER_BYTES % CARVE_BYTES / slab->block_bytes;
+    chain(slab, from, first);
+    chain(slab, first, to);
+    slab->carved_blocks = (uint32_t)to;
 }
 
 static Slab *slab_new(Contents contents, size_t class)
 {
-    Slab *slab = (void *)pages_take(1);
+    Slab *slab = take_pages(1);
     if (slab) {
         *slab = (Slab){.block_bytes = class < FINE_CLASSES ? class * GRAIN_BYTES
                                                            : coarse_bytes[class - FINE_CLASSES],
@@ -114,30 +162,30 @@ static Slab *slab_new(Contents contents, size_t class)
                        .pages = 1,
                        .contents = (uint8_t)contents,
                        .class = (uint8_t) class};
-        carve(slab);
+        open_slab(slab);
     }
     return slab;
 }
 
-OUT_OF_LINE static bool refill(Contents contents, size_t class)
+/* Makes all the free blocks of one slab ready, and takes the first. If that leaves the slab full,
+ * it is closed until an eighth of it is free again. */
+OUT_OF_LINE static void *refill(Contents contents, size_t class)
 {
-    Slab *full = tuned_heap.current[contents][class];
-    if (carve(full))
-        return true;
     Slab *slab = open_slabs[contents][class];
-    if (slab)
-        unlink_open(slab);
-    else if (!(slab = slab_new(contents, class)))
-        return false;
-    if (full != &no_slab) {
-        full->state = FULL;
-        set_countdown(full, 1 + blocks_in_use(full) / 8);
-    }
-    /* At home the current slab stays when it empties. Elsewhere it would pin a whole chunk. */
-    set_countdown(slab, blocks_in_use(slab) + page_is_home((char *)slab));
-    slab->state = CURRENT;
-    tuned_heap.current[contents][class] = slab;
-    return true;
+    while (slab && heap_is_small() && (uintptr_t)slab >= tuned_heap.ready_below)
+        slab = slab->next; /* left from a larger heap, and best left to empty */
+    if (!slab && !(slab = slab_new(contents, class)))
+        return NULL;
+    if ((slab->carved_blocks - (size_t)blocks_in_use(slab)) * slab->block_bytes < CARVE_BYTES / 2)
+        carve(slab);
+    tuned_heap.ready[contents][class] = slab->free_blocks;
+    slab->free_blocks = NULL;
+
+    int32_t in_use = (int32_t)slab->carved_blocks;
+    if (slab->carved_blocks == capacity_of(slab))
+        close_slab(slab);
+    set_countdown(slab, in_use, slab->is_open ? in_use : 1 + in_use / 8);
+    return heap_take(contents, class);
 }
 
 static size_t pages_for(size_t offset, size_t bytes)
@@ -151,7 +199,7 @@ OUT_OF_LINE static void *allocate_large(Contents contents, size_t bytes)
     static uint32_t colour;
     uint32_t offset = LINE_BYTES * (1 + colour++ % COLOURS);
     size_t pages = pages_for(offset, bytes);
-    Slab *slab = (void *)pages_take(pages);
+    Slab *slab = take_pages(pages);
     if (!slab)
         return NULL;
     *slab = (Slab){.countdown = 1,
@@ -159,8 +207,7 @@ OUT_OF_LINE static void *allocate_large(Contents contents, size_t bytes)
                    .first_offset = offset,
                    .carved_blocks = 1,
                    .pages = (uint32_t)pages,
-                   .contents = (uint8_t)contents,
-                   .state = FULL};
+                   .contents = (uint8_t)contents};
     return block_at(slab, 0);
 }
 
@@ -170,7 +217,7 @@ void *heap_allocate(Contents contents, size_t bytes)
     if (!class)
         return allocate_large(contents, bytes);
     void *block = heap_take(contents, class);
-    return block || !refill(contents, class) ? block : heap_take(contents, class);
+    return block ? block : refill(contents, class);
 }
 
 bool heap_resize_in_place(void *block, size_t bytes)

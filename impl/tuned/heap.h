@@ -4,6 +4,10 @@
  * large one. So a block finds its slab by masking its address, and the live objects can be
  * found by walking the slabs, with no link in the objects themselves.
  *
+ * Each class has a list of blocks that are ready to be taken, and that their slabs count as in use.
+ * While the heap is small it would keep its pages anyway, so a freed block goes straight back on
+ * that list. In a large heap it goes to its slab, so that an empty slab is noticed.
+ *
  * Because every object lies in the one window, a 32-bit offset can name it. */
 #ifndef TUNED_HEAP_H
 #define TUNED_HEAP_H
@@ -33,19 +37,21 @@ typedef struct Slab {
      * blocks in use are these plus `uncounted`, so that freeing tests a single number. */
     int32_t countdown;
     int32_t uncounted;
-    struct Slab *next, *previous; /* among its class's slabs with room */
+    struct Slab *next, *previous; /* among its class's open slabs: those with room */
     size_t block_bytes;
     uint32_t first_offset;
     uint32_t carved_blocks;
     uint32_t pages;
     uint8_t contents;
     uint8_t class; /* 0 for a single large block */
-    uint8_t state;
+    bool is_open;
 } Slab;
 
 typedef struct {
     char *base;
-    Slab *current[2][CLASS_COUNT]; /* where each class allocates; never NULL */
+    uintptr_t
+        ready_below; /* freed blocks below this address are ready at once; 0 in a large heap */
+    Block *ready[2][CLASS_COUNT];
 } Heap;
 
 extern Heap tuned_heap;
@@ -75,24 +81,45 @@ static inline size_t heap_block_bytes(const void *block)
 /* The fast path: NULL just means that heap_allocate has work to do. */
 static inline void *heap_take(Contents contents, size_t class)
 {
-    Slab *slab = tuned_heap.current[contents][class];
-    Block *block = slab->free_blocks;
-    if (UNLIKELY(!block))
-        return NULL;
-    slab->free_blocks = block->next;
-    __builtin_prefetch(block->next, 1);
-    slab->countdown++;
+    Block *block = tuned_heap.ready[contents][class];
+    if (LIKELY(block)) {
+        tuned_heap.ready[contents][class] = block->next;
+        __builtin_prefetch(block->next, 1);
+    }
     return block;
 }
 
-static ALWAYS_INLINE void heap_free(void *pointer)
+static inline void push_block(Block **list, Block *block)
 {
-    Slab *slab = slab_of(pointer);
-    Block *block = pointer;
-    block->next = slab->free_blocks;
-    slab->free_blocks = block;
+    block->next = *list;
+    *list = block;
+}
+
+static ALWAYS_INLINE void return_to_slab(void *block)
+{
+    Slab *slab = slab_of(block);
+    push_block(&slab->free_blocks, block);
     if (UNLIKELY(--slab->countdown == 0))
         heap_attend(slab);
+}
+
+/* For a caller that knows the class. The list's address is then a constant, and the processor
+ * need not hold back the next heap_take until it has worked that out. */
+static ALWAYS_INLINE void heap_put(Contents contents, size_t class, void *block)
+{
+    if (LIKELY((uintptr_t)block < tuned_heap.ready_below))
+        push_block(&tuned_heap.ready[contents][class], block);
+    else
+        return_to_slab(block);
+}
+
+static ALWAYS_INLINE void heap_free(void *block)
+{
+    const Slab *slab = slab_of(block);
+    if (LIKELY((uintptr_t)block < tuned_heap.ready_below && slab->class))
+        push_block(&tuned_heap.ready[slab->contents][slab->class], block);
+    else
+        return_to_slab(block);
 }
 
 #endif

@@ -3,7 +3,6 @@
  * list is spread, part of a segment. */
 #include "segments.h"
 
-enum { LIST_CLASS = sizeof(List) / GRAIN_BYTES };
 enum { FIRST_BUFFER_SLOTS = 32, SMALL_SLOTS = 256, LARGE_SLOTS = 8192 };
 enum { FIRST_BUFFER_CLASS = FIRST_BUFFER_SLOTS * sizeof(Ref) / GRAIN_BYTES };
 

@@ -67,6 +67,8 @@ typedef struct {
     uint32_t shrink_below; /* the size under which the buffer is too large */
 } List;
 
+enum { INT_CLASS = 2, LIST_CLASS = sizeof(List) / GRAIN_BYTES };
+
 static inline Object *object_at(const char *base, size_t ref)
 {
     return (Object *)(void *)(base + ref * GRAIN_BYTES);

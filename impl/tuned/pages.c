@@ -24,12 +24,10 @@ enum {
     CHUNK_PAGES = 64,
     CHUNK_BYTES = CHUNK_PAGES * PAGE_BYTES,
     PAGE_LIMIT = TUNED_HEAP_BYTES / PAGE_BYTES,
-    HOME_CHUNKS = 2,
-    HOME_PAGES = HOME_CHUNKS * CHUNK_PAGES,
-    UNUSED_PAGES = 4, /* keeps home, with our own bookkeeping, under 4 MiB */
+    HOME_CHUNKS = HOME_BYTES / CHUNK_BYTES,
 };
 
-_Static_assert(PAGE_LIMIT >= HOME_PAGES && PAGE_LIMIT <= WINDOW_BYTES / PAGE_BYTES &&
+_Static_assert(TUNED_HEAP_BYTES >= HOME_BYTES && PAGE_LIMIT <= WINDOW_BYTES / PAGE_BYTES &&
                    PAGE_LIMIT % CHUNK_PAGES == 0,
                "TUNED_HEAP_BYTES is a multiple of 2 MiB, from 4 MiB to 32 GiB");
 
@@ -55,7 +53,7 @@ char *pages_start(void)
 {
     for (uintptr_t start = (uintptr_t)1 << 45; start >= WINDOW_BYTES; start /= 2) {
         window = (char *)start; // NOLINT(performance-no-int-to-ptr)
-        if (map_at(window, (size_t)HOME_CHUNKS * CHUNK_BYTES, MADV_NOHUGEPAGE))
+        if (map_at(window, HOME_BYTES, MADV_NOHUGEPAGE))
             return window;
     }
     return NULL;
@@ -66,9 +64,9 @@ static size_t page_number(const char *page)
     return (size_t)(page - window) / PAGE_BYTES;
 }
 
-bool page_is_home(const char *page)
+size_t pages_in_use(void)
 {
-    return page_number(page) < HOME_PAGES;
+    return pages_taken;
 }
 
 /* The first page in from..limit that is taken, or free, as asked; `limit` if there is none. */
@@ -130,7 +128,7 @@ void pages_give(char *start, size_t count)
     if (first < lowest_free)
         lowest_free = first;
     pages_taken -= count;
-    if (pages_taken < HOME_PAGES / 2)
+    if (pages_taken < FEW_PAGES)
         replace_spare(0);
 }
 

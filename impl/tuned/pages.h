@@ -5,7 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { PAGE_BYTES = 32768 };
+enum {
+    PAGE_BYTES = 32768,
+    HOME_BYTES = 4 << 20, /* the start of the window, which is never returned to the system */
+    UNUSED_PAGES = 4,     /* keeps home, with our own bookkeeping, under 4 MiB */
+    USABLE_HOME_PAGES = HOME_BYTES / PAGE_BYTES - UNUSED_PAGES,
+    FEW_PAGES = HOME_BYTES / PAGE_BYTES / 2, /* with fewer in use, nothing is kept beyond home */
+};
 
 /* All pages lie in one window of address space, which starts at a multiple of its size. */
 #define WINDOW_BYTES ((size_t)32 << 30)
@@ -19,8 +25,7 @@ char *pages_take(size_t count);
 bool pages_take_at(char *start, size_t count);
 void pages_give(char *start, size_t count);
 
-/* Whether a page is among the first few, which are never returned to the system. */
-bool page_is_home(const char *page);
+size_t pages_in_use(void);
 /* The first taken page from `page` on, or NULL. NULL starts at the beginning. */
 char *pages_next_taken(const char *page);
 

@@ -105,7 +105,7 @@ OUT_OF_LINE static void destroy_buffered_list(List *list)
 {
     drop_slots(list->items, list->size);
     block_free(list_buffer(list));
-    block_free(list);
+    block_put(LIST_CLASS, list);
 }
 
 OUT_OF_LINE static void destroy_spread_list(List *list)
@@ -141,43 +141,40 @@ static ALWAYS_INLINE bool drop_own(Object *container, size_t first, size_t count
 static ALWAYS_INLINE void destroy_in_one_go(Object *tuple, size_t slots)
 {
     if (drop_own(tuple, 0, slots))
-        block_free(tuple);
+        block_put(1 + slots / 2, tuple);
 }
 
-/* Out of line, or the compiler would give them one shared ending. */
-OUT_OF_LINE static void destroy_up_to_four(Object *tuple)
-{
-    destroy_in_one_go(tuple, 4);
-}
-
-OUT_OF_LINE static void destroy_up_to_six(Object *tuple)
-{
-    destroy_in_one_go(tuple, 6);
-}
-
-OUT_OF_LINE static void destroy_inline_list(List *list)
+static ALWAYS_INLINE void destroy_inline_list(List *list)
 {
     if (drop_own(&list->head, 0, FEW) &&
         (LIKELY(list->size <= FEW) || drop_own(&list->head, FEW, INLINE_ITEMS - FEW)))
-        block_free(list);
+        block_put(LIST_CLASS, list);
 }
 
-/* Branches are what costs here, so sizes go two to a case, and the commonest come first. */
-static ALWAYS_INLINE void destroy(Object *object, uint64_t tag)
+/* Given a whole header, these tests also find that the reference is the last. Taken branches are
+ * what costs here, so sizes go two to a case, and each case is one jump away. */
+static ALWAYS_INLINE bool destroy_if_common(Object *object, uint64_t tag)
 {
-    if (LIKELY(tag <= short_tuple_tag(2)))
+    if (UNLIKELY(tag <= short_tuple_tag(2)))
         destroy_in_one_go(object, 2);
-    else if (LIKELY(tag == TAG_INLINE_LIST))
+    else if (UNLIKELY(tag == TAG_INLINE_LIST))
         destroy_inline_list(as_list(object));
-    else if (LIKELY(tag <= short_tuple_tag(4)))
-        destroy_up_to_four(object);
+    else if (UNLIKELY(tag <= short_tuple_tag(4)))
+        destroy_in_one_go(object, 4);
+    else
+        return false;
+    return true;
+}
+
+static ALWAYS_INLINE void destroy_uncommon(Object *object, uint64_t tag)
+{
+    if (tag <= short_tuple_tag(6))
+        destroy_in_one_go(object, 6);
     else if (tag == TAG_BUFFERED_LIST)
         destroy_buffered_list(as_list(object));
-    else if (tag <= short_tuple_tag(6))
-        destroy_up_to_six(object);
     else if (tag <= TAG_LONG_TUPLE)
         destroy_tuple(object);
-    else if (UNLIKELY(tag == TAG_SPREAD_LIST))
+    else if (tag == TAG_SPREAD_LIST)
         destroy_spread_list(as_list(object));
     else
         block_free(object);
@@ -185,14 +182,17 @@ static ALWAYS_INLINE void destroy(Object *object, uint64_t tag)
 
 OUT_OF_LINE static void destroy_item(Object *container)
 {
-    destroy(container, tag_of(container));
+    if (!destroy_if_common(container, tag_of(container)))
+        destroy_uncommon(container, tag_of(container));
 }
 
 void object_release(Object *object)
 {
     uint64_t header = object->header;
+    if (destroy_if_common(object, header))
+        return;
     if (LIKELY(header >= ONE_REFERENCE))
         object->header = header - ONE_REFERENCE;
     else
-        destroy(object, header);
+        destroy_uncommon(object, header);
 }
