@@ -1,7 +1,9 @@
 #include "measure/program_subject.h"
 
 #include "common/progress.h"
+#include "measure/engine.h"
 #include "program/manner.h"
+#include "program/turn_length.h"
 
 #include <math.h>
 #include <sys/wait.h>
@@ -10,6 +12,7 @@ enum { FEWEST_RUNS = 12 };
 
 typedef struct {
     Subject subject;
+    const Subjects *all;
     Side *side;      /* NULL if its row failed first */
     int wait_status; /* that every run must end with */
     double tree_bytes;
@@ -17,6 +20,8 @@ typedef struct {
     Limits limits;
     cpu_set_t cores;
     Launch *launch;
+    double turn_seconds;
+    Tally tally;
 } ProgramSubject;
 
 char *program_admit(const Variant *variant, const Workload *workload, GError **error)
@@ -45,6 +50,16 @@ static void prepare(Subject *subject, int layout)
     g_free(interpreter_link(((ProgramSubject *)subject)->side->interpreter, (guint32)layout, NULL));
 }
 
+static double turn_seconds(const ProgramSubject *self)
+{
+    g_autofree Tally *players = g_new(Tally, self->all->len);
+    size_t count = 0;
+    FOR_EACH (subject, self->all)
+        if (subject_plays(subject))
+            players[count++] = ((ProgramSubject *)subject)->tally;
+    return turn_length_seconds(&self->tally, players, count);
+}
+
 static void start(Subject *subject, int layout, uint64_t seed)
 {
     ProgramSubject *self = (ProgramSubject *)subject;
@@ -52,6 +67,7 @@ static void start(Subject *subject, int layout, uint64_t seed)
     Conditions conditions = {(guint32)(seed % G_MAXUINT32) + 1, self->manner.fixes_addresses,
                              .cores = self->manner.uses_cores ? &self->cores : NULL,
                              .timeout_seconds = self->limits.timeout_seconds};
+    self->turn_seconds = turn_seconds(self);
     if (!(self->launch = side_launch(self->side, layout, conditions, &error)))
         row_fail(subject->row, error->message);
 }
@@ -85,16 +101,19 @@ static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sam
     ProgramSubject *self = (ProgramSubject *)subject;
     g_autoptr(GError) error = NULL;
     bool is_whole_run = !self->manner.takes_turns || work->is_alone;
-    if (!launch_run(self->launch, is_whole_run ? INFINITY : TURN_SECONDS, &error)) {
+    if (!launch_run(self->launch, is_whole_run ? INFINITY : self->turn_seconds, &error)) {
         row_fail(subject->row, error->message);
         g_clear_pointer(&self->launch, launch_free); /* or it would run on beside the others */
         return false;
     }
-    if (self->launch->has_ended)
-        *sample = account_for_run(self);
-    else
+    if (!self->launch->has_ended) {
         launch_pause(self->launch);
-    return !self->launch->has_ended;
+        return true;
+    }
+    *sample = account_for_run(self);
+    Total *total = is_whole_run ? &self->tally.alone : &self->tally.in_turns;
+    *total = (Total){total->seconds + launch_cpu_seconds(self->launch), total->runs + 1};
+    return false;
 }
 
 static void stop(Subject *subject)
@@ -147,6 +166,7 @@ static void try_out(ProgramSubject *self, const Variant *variant, const Variants
         return;
     self->wait_status = trial->wait_status;
     self->tree_bytes = trial->tree_bytes;
+    self->tally.alone = (Total){trial->cpu_seconds, 1};
     row_set_metric(row, PEAK_RSS, trial->peak_bytes); /* these two, until there are rounds */
     row_set_metric(row, "wall_ns", 1e9 * trial->seconds);
     row_set_metric(row, "collections", trial->collections);
@@ -187,6 +207,7 @@ Subjects *program_subjects(Comparison *comparison, const Variants *variants,
         ProgramSubject *self = BOXED((ProgramSubject){
             {row_at(comparison, i), NULL, NULL, start, turn, stop, release}, .limits = limits});
         subjects_add(subjects, &self->subject);
+        self->all = subjects;
         sched_getaffinity(0, sizeof self->cores, &self->cores);
         try_out(self, variants->at[i], variants, workload, trials);
         first = first || !trials->len ? first : self->side;

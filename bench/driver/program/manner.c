@@ -1,5 +1,7 @@
 #include "program/manner.h"
 
+#include "program/turn_length.h"
+
 /* Stopped for half the time or more, a program that goes by the clock does half the work. */
 static const double LEAST_WORK_SHARE = 0.6;
 

@@ -3,9 +3,6 @@
 
 #include "program/side.h"
 
-/* Longer turns let more of the machine's noise in. Shorter ones cost a side its caches. */
-#define TURN_SECONDS 0.002
-
 typedef struct {
     bool takes_turns;     /* or else each run has the machine to itself */
     bool by_wall_time;    /* or else by processor time */
