@@ -145,7 +145,7 @@ print(hash("text"), started, time.time(), file=open("/proc/$pid/fd/7", "a"))
 END
     exec 7>runs
     verify name=one name=two -- "$PYTHON" app.py
-    holds '"remark" not in first'
+    holds '"one after the other" not in first.get("remark", "")'
     "$PYTHON" -c 'import collections
 rounds = collections.defaultdict(list)
 for line in open("runs"):
@@ -176,7 +176,7 @@ $3"
     verify name=one name=two -- "$PYTHON" -c 'import tempfile
 with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile():
     open(folder + "/scratch", "w").close()'
-    holds '"remark" not in first'
+    holds '"one after the other" not in first.get("remark", "")'
 }
 
 @test "a program that waits is compared by wall time" {

@@ -69,8 +69,18 @@ typedef struct {
     Fit fit;
     double typical; /* the trimmed mean of the rounds as they were seen */
     double sums;    /* less freak layouts */
-    double scatter; /* of one round's steady ratio */
+    double scatter; /* of one old round's steady ratio */
 } Paired;
+
+/* A program's runs alone have no turns beside them to show the machine's drift. They are as
+ * unsteady as the baseline is from round to round, and there are two of them. */
+static double drift_between_runs(const Observations *seen)
+{
+    const PairedSamples *rounds = &seen->rounds;
+    return seen->aged_steady.count ? 0
+                                   : M_SQRT2 * gsl_stats_sd(rounds->baseline, 1, rounds->count) /
+                                         gsl_stats_mean(rounds->baseline, 1, rounds->count);
+}
 
 static Paired fit_paired(const Observations *seen)
 {
@@ -79,7 +89,8 @@ static Paired fit_paired(const Observations *seen)
     g_auto(Fit) sums = fit_sums_less_freaks(seen, paired.fit.log_ratio);
     paired.typical = typical.log_ratio;
     paired.sums = sums.log_ratio;
-    paired.scatter = gsl_stats_sd(paired.fit.influences, 1, paired.fit.count);
+    paired.scatter =
+        hypot(gsl_stats_sd(paired.fit.influences, 1, paired.fit.count), drift_between_runs(seen));
     prefer_if_it_differs(&paired.fit, &typical, has_steady_times(seen));
     prefer_if_it_differs(&paired.fit, &sums, has_steady_times(seen));
     return paired;

@@ -1,6 +1,7 @@
 #include "measure/program_subject.h"
 
 #include "common/progress.h"
+#include "common/text.h"
 #include "measure/engine.h"
 #include "program/manner.h"
 #include "program/turn_length.h"
@@ -9,6 +10,7 @@
 #include <sys/wait.h>
 
 enum { FEWEST_RUNS = 12 };
+static const double NOTABLE_SLOWING = 1.25;
 
 typedef struct {
     Subject subject;
@@ -223,4 +225,16 @@ Subjects *program_subjects(Comparison *comparison, const Variants *variants,
     shape->run_ns = 1e9 * trials->at[0]->seconds;
     shape->takes_turns = manner.takes_turns;
     return subjects;
+}
+
+void program_remark_on_times(Comparison *comparison, const Subjects *subjects)
+{
+    Tally tally = ((ProgramSubject *)subjects->at[0])->tally;
+    if (!(total_mean(tally.in_turns) > NOTABLE_SLOWING * total_mean(tally.alone)))
+        return;
+    g_autofree char *alone = text_duration(1e9 * total_mean(tally.alone));
+    g_autofree char *earlier = comparison->remark;
+    comparison->remark = g_strdup_printf("%s%sThe sides shared the caches, so all their times are "
+                                         "long: alone, the baseline took about %s.",
+                                         earlier ? earlier : "", earlier ? " " : "", alone);
 }

@@ -13,3 +13,6 @@ char *program_admit(const Variant *variant, const Workload *workload, GError **e
  * remark on the comparison if they cannot take turns. Call it before claiming a core. */
 Subjects *program_subjects(Comparison *comparison, const Variants *variants,
                            const Workload *workload, Limits limits, Shape *shape);
+
+/* Once they have been timed: says so if turns made their times much longer than they are alone. */
+void program_remark_on_times(Comparison *comparison, const Subjects *subjects);

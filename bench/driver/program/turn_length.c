@@ -9,19 +9,14 @@ static const double HARMLESS_SLOWING = 1.125;
 static const double SMALL_DIFFERENCE = 0.01;
 static const double MOST_STRETCH = 32, MOST_UNEVEN = 3;
 
-static double mean(Total total)
-{
-    return total.seconds / total.runs;
-}
-
 double turn_length_seconds(const Tally *own, const Tally *players, size_t count)
 {
     double alone = 0, in_turns = 0, least = INFINITY, most = 0;
     for (const Tally *tally = players; tally < players + count; tally++) {
-        alone += mean(tally->alone);
-        in_turns += mean(tally->in_turns);
-        least = fmin(least, mean(tally->in_turns));
-        most = fmax(most, mean(tally->in_turns));
+        alone += total_mean(tally->alone);
+        in_turns += total_mean(tally->in_turns);
+        least = fmin(least, total_mean(tally->in_turns));
+        most = fmax(most, total_mean(tally->in_turns));
     }
     if (!(in_turns > 0))
         return TURN_SECONDS;
@@ -29,5 +24,5 @@ double turn_length_seconds(const Tally *own, const Tally *players, size_t count)
     double stretch = fmin(fmax(1, difference / SMALL_DIFFERENCE), MOST_STRETCH);
     /* A slower side gets longer turns, so that all end together. Otherwise it would do its last
      * part with the caches to itself, and with nothing to cancel the noise. */
-    return TURN_SECONDS * stretch * fmin(mean(own->in_turns) / least, MOST_UNEVEN);
+    return TURN_SECONDS * stretch * fmin(total_mean(own->in_turns) / least, MOST_UNEVEN);
 }

@@ -1,5 +1,6 @@
-/* How long a program's turns are. Short ones cancel more of the machine's noise. But each turn opens
- * by refilling the caches, which costs every side alike and so draws their ratio towards 1. */
+/* How long a program's turns are. Short ones cancel more of the machine's noise. But each turn
+ * opens by refilling the caches, which costs every side alike and so draws their ratio towards 1.
+ */
 #pragma once
 
 #include <stddef.h>
@@ -10,6 +11,12 @@ typedef struct {
     double seconds;
     int runs;
 } Total;
+
+/* NAN before the first run. */
+static inline double total_mean(Total total)
+{
+    return total.seconds / total.runs;
+}
 
 /* A side's processor time so far. */
 typedef struct {

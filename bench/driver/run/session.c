@@ -120,6 +120,7 @@ static void compare_programs(const Session *session, Comparison *comparison,
     comparison->is_program = true;
     if (goal)
         measure_time(comparison, subjects, shape, goal);
+    program_remark_on_times(comparison, subjects);
 }
 
 Comparison *session_compare(const Session *session, const Variants *variants,

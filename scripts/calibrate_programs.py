@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+"""Measures `verify` itself on this machine, on third-party programs. Run nothing else meanwhile.
+
+Each figure is printed beside its target, and the exit status is 1 if any is missed.
+"""
+
+import argparse
+import itertools
+import json
+import math
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+from calibrate import misses, report, rms_percent
+from driver import ROOT, Row, output, summary
+
+PYTHON = "/usr/bin/python3"
+LIBRARY = output(PYTHON, "-c", "import sysconfig; print(sysconfig.get_path('stdlib'))").strip()
+PROGRAMS = {
+    "pycodestyle": [PYTHON, "-m", "pycodestyle", f"{LIBRARY}/argparse.py"],
+    "pygments": ["pygmentize", "-f", "html", f"{LIBRARY}/argparse.py"],
+    "pyflakes": ["pyflakes3", *(f"{LIBRARY}/{name}.py" for name in ("argparse", "inspect", "ast"))],
+    "sympy": [PYTHON, "-c", "import sympy"],
+}
+SECONDS_A_SIDE = 10
+
+Variables = dict[str, str]
+
+
+class Effect(NamedTuple):
+    name: str
+    command: list[str]
+    baseline: Variables
+    variant: Variables
+
+
+def verify(command: list[str], seconds: float, *sides: Variables) -> tuple[Row, float]:
+    """The last side's row, and the wall time of the whole command."""
+    variants = [",".join([f"name=side {number}", *(f"env.{k}={v}" for k, v in side.items())])
+                for number, side in enumerate(sides)]
+    rows, wall = summary("verify", *variants, f"--time={seconds}", "--", *command)
+    return rows[-1], wall
+
+
+def hyperfine_ratio(command: list[str], runs: int) -> float:
+    line = shlex.join(command)
+    with tempfile.NamedTemporaryFile() as results:
+        output("hyperfine", "--shell=none", "--ignore-failure", f"--runs={runs}",
+               f"--export-json={results.name}", line, line)
+        first, second = json.load(results)["results"]
+    return float(second["mean"] / first["mean"])
+
+
+def in_rotation(count: int) -> Iterator[tuple[str, list[str]]]:
+    return itertools.islice(itertools.cycle(PROGRAMS.items()), count)
+
+
+def run_alone(command: list[str], variables: Variables) -> float:
+    """Its processor time."""
+    process = subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    return usage.ru_utime + usage.ru_stime
+
+
+def self_comparison(options: argparse.Namespace, _: str) -> None:
+    """hyperfine gets as many runs as fit in all the time that verify took, its trials included."""
+    ours, theirs, false = [], [], 0
+    for name, command in in_rotation(options.repeats):
+        row, wall = verify(command, 0.001, {}, {})
+        runs = math.ceil(wall / 2 / min(run_alone(command, {}) for _ in range(2)))
+        ours.append(float(row["ratio"]))
+        theirs.append(hyperfine_ratio(command, runs))
+        false += row["verdict"] in ("faster", "slower")
+        print(f"  {name}: {ours[-1]:.4f} {row['verdict']} in {wall:.1f} s; "
+              f"hyperfine {theirs[-1]:.4f} in {runs} runs a side", flush=True)
+    gain = rms_percent(theirs) / rms_percent(ours)
+    report(f"a program against itself is off by {rms_percent(ours):.2f}%, and under hyperfine by "
+           f"{rms_percent(theirs):.2f}%: {gain:.1f} times less", "4 times", gain >= 4)
+    report(f"{false} false verdicts in {len(ours)}", "2%", false <= 0.02 * len(ours))
+
+
+def compiled(folder: str, name: str, *flags: str) -> str:
+    output("cc", "-O2", *flags, f"{ROOT}/scripts/programs/{name}.c", "-o", f"{folder}/{name}")
+    return f"{folder}/{name}"
+
+
+def planted_cost(options: argparse.Namespace, folder: str) -> None:
+    """verify goes on past --time while a row is unclear, so what counts is all that it took."""
+    plain = {"LD_PRELOAD": compiled(folder, "planted_cost", "-shared", "-fPIC")}
+    found = 0
+    for name, command in in_rotation(options.repeats):
+        row, wall = verify(command, SECONDS_A_SIDE / 3, plain, plain | {"PLANTED_PERCENT": "1"})
+        found += row["verdict"] == "slower" and wall <= 2 * SECONDS_A_SIDE
+        print(f"  {name}: {float(row['ratio']):.4f} {row['verdict']} in {wall:.1f} s", flush=True)
+    report(f"a planted 1% is found {found} times in {options.repeats}, in {SECONDS_A_SIDE} s a side",
+           "9 in 10", found >= 0.9 * options.repeats)
+
+
+def effects(folder: str) -> list[Effect]:
+    def chase(kib: int, steps: int, percent: int) -> Effect:
+        return Effect(f"{percent}% more steps through {kib} KiB", ["env", f"KIB={kib}", chaser],
+                      {"STEPS": str(steps)}, {"STEPS": str(steps * (100 + percent) // 100)})
+
+    chaser = compiled(folder, "chase")
+    return [Effect("pycodestyle, PYTHONMALLOC=malloc", PROGRAMS["pycodestyle"], {},
+                   {"PYTHONMALLOC": "malloc"}),
+            Effect("sympy, PYTHONMALLOC=malloc", PROGRAMS["sympy"], {}, {"PYTHONMALLOC": "malloc"}),
+            Effect("pyflakes, PYTHONMALLOC=malloc_debug", PROGRAMS["pyflakes"], {},
+                   {"PYTHONMALLOC": "malloc_debug"}),
+            chase(700, 15000, 2), chase(8000, 4000, 10), chase(8000, 4000, 50)]
+
+
+def one_after_the_other(effect: Effect, pairs: int) -> tuple[float, float]:
+    """The ratio, and the half-width of its 95% interval. It shares no code with verify."""
+    logs = []
+    for pair in range(pairs):
+        seed = {"PYTHONHASHSEED": str(pair + 1)}
+        order = -1 if pair % 2 else 1
+        first, second = (run_alone(effect.command, side | seed)
+                         for side in (effect.baseline, effect.variant)[::order])
+        logs.append(order * math.log(second / first))
+    ratio = math.exp(fmean(logs))
+    return ratio, ratio * 2 * stdev(logs) / math.sqrt(pairs)
+
+
+def bending(options: argparse.Namespace, folder: str) -> None:
+    for effect in effects(folder):
+        row, _ = verify(effect.command, 0.001, effect.baseline, effect.variant)
+        ratio, low, high = (float(row["ratio" + end]) for end in ("", "_low", "_high"))
+        alone, doubt = one_after_the_other(effect, options.pairs)
+        allowed = max(abs(alone - 1) / 10, math.hypot(doubt, (high - low) / 2))
+        report(f"{effect.name}: {ratio:.3f} ± {(high - low) / 2:.3f} in turns, and "
+               f"{alone:.3f} ± {doubt:.3f} one after the other",
+               "within a tenth of the effect, or the intervals", abs(ratio - alone) <= allowed)
+
+
+CHECKS = {"self": self_comparison, "planted": planted_cost, "bending": bending}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checks", nargs="*", help=f"any of {', '.join(CHECKS)}; all by default")
+    parser.add_argument("--repeats", type=int, default=20, help="comparisons for each figure")
+    parser.add_argument("--pairs", type=int, default=100, help="of runs one after the other")
+    options = parser.parse_args()
+    if not set(options.checks) <= set(CHECKS):
+        parser.error(f"the checks are {', '.join(CHECKS)}")
+    verify([PYTHON, "-c", ""], 0.001, {})  # builds what it needs, which is no part of its time
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.checks or CHECKS:
+            CHECKS[name](options, folder)
+    sys.exit(bool(misses))
+
+
+if __name__ == "__main__":
+    main()
