@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Measures `verify` itself on this machine, on third-party programs. Run nothing else meanwhile.
 
 Each figure is printed beside its target, and the exit status is 1 if any is missed.
@@ -17,15 +17,15 @@ from collections.abc import Iterator
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from calibrate import misses, report, rms_percent
+from calibration.common import misses, report, rms_percent
 from driver import ROOT, Row, output, summary
 
 PYTHON = "/usr/bin/python3"
 LIBRARY = output(PYTHON, "-c", "import sysconfig; print(sysconfig.get_path('stdlib'))").strip()
 PROGRAMS = {
     "pycodestyle": [PYTHON, "-m", "pycodestyle", f"{LIBRARY}/argparse.py"],
-    "pygments": ["pygmentize", "-f", "html", f"{LIBRARY}/argparse.py"],
-    "pyflakes": ["pyflakes3", *(f"{LIBRARY}/{name}.py" for name in ("argparse", "inspect", "ast"))],
+    "pygments": ["pygmentize", "-f", "html", f"{LIBRARY}/ast.py"],
+    "pyflakes": ["pyflakes3", f"{LIBRARY}/argparse.py", f"{LIBRARY}/inspect.py"],
     "sympy": [PYTHON, "-c", "import sympy"],
 }
 SECONDS_A_SIDE = 10
