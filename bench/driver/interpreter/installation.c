@@ -4,9 +4,12 @@
 #include "common/progress.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 enum { LONGEST_PATH_BYTES = 4096 };
+
+static const char PACKAGES_FILE[] = "command.pth";
 
 char *installation_packages(const char *python, const Version *version, GError **error)
 {
@@ -56,8 +59,27 @@ bool installation_make(const char *prefix, const char *tree, const Version *vers
     g_autofree char *built = files_read(pointer, LONGEST_PATH_BYTES, error);
     g_autofree char *modules = g_build_filename(tree, built, NULL);
     return built && files_make_folder(bin, error) && files_make_folder(site, error) &&
-           files_write(site, "command.pth", packages, error) &&
+           files_write(site, PACKAGES_FILE, packages, error) &&
            link_contents(tree, "Lib", lib, error) && link_as(modules, lib, "lib-dynload", error) &&
            link_contents(tree, "Include", include, error) &&
            link_as(config, include, "pyconfig.h", error);
+}
+
+static void read_afresh(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    fdatasync(file);
+    posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    close(file);
+    g_autofree char *contents = NULL;
+    g_file_get_contents(path, &contents, NULL, NULL);
+}
+
+void installation_load(const char *prefix, const Version *version)
+{
+    g_autofree char *executable = g_build_filename(prefix, INSTALLED_EXECUTABLE, NULL);
+    g_autofree char *packages =
+        g_strdup_printf("%s/lib/python%s/site-packages/%s", prefix, version->brief, PACKAGES_FILE);
+    read_afresh(executable);
+    read_afresh(packages);
 }

@@ -8,6 +8,14 @@
  * that is another version, whose compiled packages would not load. */
 char *installation_packages(const char *python, const Version *version, GError **error);
 
+/* Where its executable belongs, within the prefix. */
+#define INSTALLED_EXECUTABLE "bin/python3"
+
 /* Makes bin/, lib/ and include/ in `prefix`. */
 bool installation_make(const char *prefix, const char *tree, const Version *version,
                        const char *packages, GError **error);
+
+/* Reads the installation's own files afresh from the disk. Otherwise a layout that was linked long
+ * ago would be timed with its page faults, against one that is still in memory as it was written.
+ */
+void installation_load(const char *prefix, const Version *version);

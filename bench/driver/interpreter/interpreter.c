@@ -7,8 +7,6 @@
 #include "interpreter/proof.h"
 #include "interpreter/tree.h"
 
-static const char EXECUTABLE[] = "bin/python3";
-
 struct Interpreter {
     Version version;
     char *description;
@@ -91,7 +89,7 @@ static bool install(const char *prefix, void *context, GError **error)
 {
     const Layout *layout = context;
     const Interpreter *interpreter = layout->interpreter;
-    g_autofree char *executable = g_build_filename(prefix, EXECUTABLE, NULL);
+    g_autofree char *executable = g_build_filename(prefix, INSTALLED_EXECUTABLE, NULL);
     return installation_make(prefix, interpreter->tree, &interpreter->version,
                              interpreter->packages, error) &&
            tree_link(interpreter->tree, interpreter->objects, layout->seed, executable, error);
@@ -103,9 +101,11 @@ char *interpreter_link(const Interpreter *interpreter, guint32 seed, GError **er
         g_strdup_printf("%s\n%s\n%u", interpreter->objects, interpreter->packages, seed);
     g_autofree char *prefix =
         cache_make(key, ".python", install, &(Layout){interpreter, seed}, error);
-    if (prefix)
-        cache_demote(prefix);
-    return prefix ? g_build_filename(prefix, EXECUTABLE, NULL) : NULL;
+    if (!prefix)
+        return NULL;
+    cache_demote(prefix);
+    installation_load(prefix, &interpreter->version);
+    return g_build_filename(prefix, INSTALLED_EXECUTABLE, NULL);
 }
 
 const char *interpreter_fingerprint(const Interpreter *interpreter)

@@ -14,7 +14,8 @@ Interpreter *interpreter_build(const Variant *variant, const char *own_python, G
 void interpreter_free(Interpreter *interpreter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interpreter, interpreter_free)
 
-/* The path of its executable in the layout for `seed`. It needs no environment. Thread-safe. */
+/* The path of its executable in the layout for `seed`. It needs no environment. Ask again just
+ * before each timed run, which brings it into memory. Thread-safe. */
 char *interpreter_link(const Interpreter *interpreter, guint32 seed, GError **error);
 
 /* Changes with anything that changes its code. */
