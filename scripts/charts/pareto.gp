@@ -1,6 +1,6 @@
 eval begin_with_key
 set xlabel 'peak resident memory ('.unit.')'
-set ylabel 'nanoseconds an op'
+set ylabel time_unit
 set xrange [-largest / 40.0 : largest * 1.08]
 set yrange [0:*]
 set offsets 0, 0, graph 0.05, 0

@@ -88,9 +88,14 @@ StudyView next_study(const Results *results, StudyView study)
 
 Estimate study_mean(StudyView study, guint variant)
 {
+    return study_ratio(study, variant, 0);
+}
+
+Estimate study_ratio(StudyView study, guint variant, guint other)
+{
     g_autofree Observations *workloads = g_new(Observations, study.count);
     for (guint i = 0; i < study.count; i++)
-        workloads[i] =
-            rows_observed(row_at(study.comparisons[i], variant), row_at(study.comparisons[i], 0));
+        workloads[i] = rows_observed(row_at(study.comparisons[i], variant),
+                                     row_at(study.comparisons[i], other));
     return corrected_ratio(workloads, study.count);
 }

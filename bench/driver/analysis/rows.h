@@ -33,3 +33,5 @@ StudyView next_study(const Results *results, StudyView study);
 
 /* A variant's geometric mean over the study; no estimate if it lacks one on any workload. */
 Estimate study_mean(StudyView study, guint variant);
+/* The same against any other variant. */
+Estimate study_ratio(StudyView study, guint variant, guint other);

@@ -12,8 +12,8 @@ typedef struct Command {
     bool (*run)(const struct Command *command, char **words, GError **error);
 } Command;
 
-extern const Command run_command, report_command, list_command, explain_command, build_command,
-    check_command, record_command, verify_command, tune_command;
+extern const Command run_command, report_command, list_command, explain_command, profile_command,
+    build_command, check_command, record_command, verify_command, tune_command;
 
 /* All are taken as bytes, since GLib would convert strings to a locale that we never set. */
 #define TEXT_OPTION(name, target, value, help)                                                     \
@@ -28,6 +28,9 @@ extern const Command run_command, report_command, list_command, explain_command,
     {                                                                                              \
         name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL                                          \
     }
+
+#define TABLES_OPTION(target)                                                                      \
+    FLAG_OPTION("tables", target, "Print every row, however many studies there are")
 
 /* Parses `words` and answers --help. The operands, from `fewest` to `most` of them, come back
  * in `*operands`, which is NULL if there are none. `options` may be NULL. */

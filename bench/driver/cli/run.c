@@ -19,6 +19,7 @@ bool run_with_options(const Command *command, char **words, GOptionEntry own, Pl
     g_auto(MeasureOptions) options = {0};
     g_autofree char *shard = NULL;
     gboolean resume = FALSE;
+    gboolean tables = FALSE;
     const GOptionEntry entries[] = {
         LIST_OPTION("study", &plan->studies, "FILE",
                     "Run a study file, or a shipped study by name"),
@@ -35,6 +36,7 @@ bool run_with_options(const Command *command, char **words, GOptionEntry own, Pl
             "Exit 1 unless each row is shown to be at most this much slower than its baseline"),
         TEXT_OPTION("shard", &shard, "I/N", "Take share I of N; `report` merges the shares"),
         FLAG_OPTION("resume", &resume, "Go on with an interrupted run of the same command"),
+        TABLES_OPTION(&tables),
         SHARED_OPTIONS(options),
         {0}};
     g_auto(Session) session = session_new(DEFAULT_SECONDS);
@@ -54,7 +56,7 @@ bool run_with_options(const Command *command, char **words, GOptionEntry own, Pl
     if (is_verify && !plan->programs && !plan->studies)
         return BAD_INPUT(error, "name the program after --, as in `-- python3 app.py`");
     g_autofree char *line = repeating_command(command, words);
-    RunRequest request = {line, options.out, resume};
+    RunRequest request = {line, options.out, resume, tables};
     return parse_shard(shard, &request, error) && run_plan(&session, plan, &request, error);
 }
 

@@ -15,11 +15,14 @@ typedef struct {
 
 /* The chart that answers a study's question. A sketch with no data is not drawn. */
 Sketch sketch_study(StudyView study);
+/* Time against spare slots, if its variants differ in how they set capacities. */
+Sketch sketch_spare(StudyView study);
 
 /* The charts about one of its workloads; the table ends with a NULL name. */
 typedef struct {
     const char *name;
     Sketch (*sketch)(StudyView study, guint index);
+    const char *memory; /* a survey draws it only where the variants differ in this; may be NULL */
 } DetailChart;
 extern const DetailChart detail_charts[];
 

@@ -2,10 +2,12 @@
 
 #include "common/files.h"
 #include "report/chart_data.h"
+#include "report/differences.h"
+#include "report/shape.h"
 
-#include <glib/gstdio.h>
+#include <math.h>
 
-enum { LONGEST_SLUG = 40 };
+enum { LONGEST_SLUG = 40, FEWEST_CHARTED_BYTES = 256 << 10 };
 
 typedef struct {
     const char *folder;
@@ -15,6 +17,7 @@ typedef struct {
 void chart_free(Chart *chart)
 {
     g_free(chart->title);
+    g_free(chart->folder);
     g_free(chart->name);
     g_free(chart->script);
     g_free(chart->data);
@@ -42,6 +45,7 @@ static bool add_chart(Charts *charts, const Sketch *sketch, Chart chart, GError 
     if (!template)
         return false;
     chart.title = g_strdup(sketch->title);
+    chart.folder = g_strdup(chart.folder);
     chart.script =
         g_strdup_printf("name = '%s'\n%s\n%s\n%s", name, sketch->settings->str, style, template);
     chart.data = g_strdup(sketch->data->str);
@@ -50,22 +54,37 @@ static bool add_chart(Charts *charts, const Sketch *sketch, Chart chart, GError 
     return true;
 }
 
-static bool add_study_charts(Charts *charts, StudyView study, guint number, GError **error)
+static bool differs_in_memory(const Comparison *comparison, const char *metric)
 {
-    const char *name = study.comparisons[0]->study;
-    g_autofree char *study_slug = slug(name + strspn(name, G_CSET_DIGITS "-"));
+    FOR_EACH (each, comparison->rows)
+        if (is_a_choice(each) &&
+            fabs(memory_excess(each, row_at(comparison, 0), metric)) >= FEWEST_CHARTED_BYTES)
+            return true;
+    return false;
+}
+
+static bool add_study_charts(Charts *charts, StudyView study, guint number, bool in_survey,
+                             GError **error)
+{
+    const Comparison *first = study.comparisons[0];
+    g_autofree char *study_slug = slug(first->study + strspn(first->study, G_CSET_DIGITS "-"));
+    g_autofree char *stem = g_strdup_printf("%u-%s", number, study_slug);
     g_auto(Sketch) overview = sketch_study(study);
-    bool added = add_chart(
-        charts, &overview,
-        (Chart){study.comparisons[0], .name = g_strdup_printf("%u-%s", number, study_slug)}, error);
+    g_auto(Sketch) spare = sketch_spare(study);
+    bool added =
+        add_chart(charts, &overview, (Chart){first, .name = g_strdup(stem)}, error) &&
+        add_chart(charts, &spare, (Chart){first, .name = g_strconcat(stem, ".spare", NULL)}, error);
     for (guint i = 0; i < study.count; i++) {
         g_autofree char *workload_slug = slug(study.comparisons[i]->workload);
         for (const DetailChart *detail = detail_charts; added && detail->name; detail++) {
+            if (in_survey && detail->memory &&
+                !differs_in_memory(study.comparisons[i], detail->memory))
+                continue;
             g_auto(Sketch) sketch = detail->sketch(study, i);
-            char *stem = g_strdup_printf("%u-%s.%u-%s.%s", number, study_slug, i + 1, workload_slug,
-                                         detail->name);
-            added = add_chart(charts, &sketch, (Chart){study.comparisons[i], true, .name = stem},
-                              error);
+            Chart chart = {
+                study.comparisons[i], true, .folder = in_survey ? stem : NULL,
+                .name = g_strdup_printf("%s.%u-%s.%s", stem, i + 1, workload_slug, detail->name)};
+            added = add_chart(charts, &sketch, chart, error);
         }
     }
     return added;
@@ -93,11 +112,13 @@ static void draw(void *item, void *context)
     Chart *chart = item;
     const Drawing *drawing = context;
     GError **error = &chart->error;
-    if (write_beside(chart, drawing->folder, ".tsv", chart->data, error) &&
-        write_beside(chart, drawing->folder, ".gp", chart->script, error) &&
-        (chart->svg = run_gnuplot(chart, drawing->folder, "to_stdout = 1", error)) &&
-        write_beside(chart, drawing->folder, ".svg", chart->svg, error) && drawing->with_png)
-        g_free(run_gnuplot(chart, drawing->folder, "png = 1", error));
+    g_autofree char *folder = g_build_filename(drawing->folder, "charts", chart->folder, NULL);
+    if (files_make_folder(folder, error) &&
+        write_beside(chart, folder, ".tsv", chart->data, error) &&
+        write_beside(chart, folder, ".gp", chart->script, error) &&
+        (chart->svg = run_gnuplot(chart, folder, "to_stdout = 1", error)) &&
+        write_beside(chart, folder, ".svg", chart->svg, error) && drawing->with_png)
+        g_free(run_gnuplot(chart, folder, "png = 1", error));
 }
 
 Charts *draw_charts(const Results *results, const char *folder, bool with_png, GError **error)
@@ -105,11 +126,9 @@ Charts *draw_charts(const Results *results, const char *folder, bool with_png, G
     g_autoptr(Charts) charts = charts_new();
     guint number = 0;
     FOR_EACH_STUDY (study, results)
-        if (!add_study_charts(charts, study, ++number, error))
+        if (!add_study_charts(charts, study, ++number, is_survey(results), error))
             return NULL;
-    g_autofree char *charts_folder = g_build_filename(folder, "charts", NULL);
-    g_mkdir(charts_folder, 0777);
-    run_in_parallel(&charts->array, draw, &(Drawing){charts_folder, with_png});
+    run_in_parallel(&charts->array, draw, &(Drawing){folder, with_png});
     FOR_EACH (chart, charts) {
         if (chart->error) {
             g_propagate_prefixed_error(

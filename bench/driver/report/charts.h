@@ -7,7 +7,8 @@ typedef struct {
     const Comparison *comparison; /* for a study's own chart, its first */
     bool is_detail;               /* about one workload and not the whole study */
     char *title;
-    char *name; /* of its files, less their endings */
+    char *folder; /* within charts/: a survey keeps each study's details apart */
+    char *name;   /* of its files, less their endings */
     char *script;
     char *data;
     char *svg;

@@ -1,6 +1,6 @@
 #include "common/text.h"
 #include "report/chart_data.h"
-#include "report/table.h"
+#include "report/shape.h"
 
 #include <math.h>
 
@@ -50,10 +50,15 @@ static double set_memory_unit(Sketch *sketch, const Comparison *comparison)
     return unit;
 }
 
+static double shown_time(const Comparison *comparison, guint row)
+{
+    return row_ns_per_op(comparison, row) / (comparison->is_program ? 1e6 : 1);
+}
+
 static void pareto_point(GString *block, const Comparison *comparison, guint row, double unit)
 {
     double peak = row_metric(row_at(comparison, row), PEAK_RSS);
-    double ns = row_ns_per_op(comparison, row);
+    double ns = shown_time(comparison, row);
     Interval interval = row_interval(comparison, row);
     if (!isnan(peak) && !isnan(ns))
         g_string_printf(block, "%g\t%g\t%g\t%g\n", peak / unit, ns,
@@ -70,14 +75,16 @@ static Sketch sketch_pareto(StudyView study, guint index)
     const Comparison *comparison = study.comparisons[index];
     double unit = set_memory_unit(&sketch, comparison);
     add_series(&sketch, comparison, pareto_point, unit);
+    sketch_set_text(&sketch, "time_unit",
+                    comparison->is_program ? "milliseconds a run" : "nanoseconds an op");
 
     g_autofree double *peaks = g_new(double, study.variants);
     g_autofree double *times = g_new(double, study.variants);
     g_autofree bool *on_front = g_new(bool, study.variants);
     for (guint row = 0; row < study.variants; row++) {
-        bool is_floor = g_str_equal(row_at(comparison, row)->spec->head, "floor");
-        peaks[row] = is_floor ? NAN : row_metric(row_at(comparison, row), PEAK_RSS);
-        times[row] = row_ns_per_op(comparison, row);
+        const Row *each = row_at(comparison, row);
+        peaks[row] = is_a_choice(each) ? row_metric(each, PEAK_RSS) : NAN;
+        times[row] = shown_time(comparison, row);
     }
     pareto_front(peaks, times, study.variants, on_front);
     if (sketch.data->len)
@@ -151,6 +158,6 @@ static Sketch sketch_caps(StudyView study, guint index)
 
 const DetailChart detail_charts[] = {{"caps", sketch_caps},
                                      {"resizes", sketch_resizes},
-                                     {"pareto", sketch_pareto},
-                                     {"memory", sketch_memory},
+                                     {"pareto", sketch_pareto, PEAK_RSS},
+                                     {"memory", sketch_memory, RETAINED_RSS},
                                      {0}};

@@ -2,6 +2,8 @@
 #include "common/files.h"
 #include "report/charts.h"
 #include "report/report.h"
+#include "report/sentences.h"
+#include "report/shape.h"
 #include "report/table.h"
 
 #include <math.h>
@@ -45,11 +47,13 @@ static void fill(const Page *page, GString *out, const char *fragment, const cha
 #define FILL(page, out, fragment, ...)                                                             \
     fill(page, out, fragment, (const char *const[]){__VA_ARGS__, NULL})
 
+/* Takes `lines` over. */
 static GString *list_items(const Page *page, Words *lines)
 {
     GString *items = g_string_new(NULL);
     for (guint i = 0; i < lines->len; i++)
         FILL(page, items, "item", "text", word_at(lines, i));
+    g_ptr_array_unref(lines);
     return items;
 }
 
@@ -64,7 +68,7 @@ static void add_table(const Page *page, GString *out, StudyView study)
             const Cell *cell = table_cell(table, row, column);
             g_autofree char *value =
                 isnan(cell->value) ? g_strdup("") : g_strdup_printf("%g", cell->value);
-            const char *kind = column_holds_words(column) ? "words" : "number";
+            const char *kind = column_holds_words(table, column) ? "words" : "number";
             FILL(page, cells, row ? "cell" : "heading", "text", cell->text, "value", value, "class",
                  row && column == COLUMN_VERDICT ? cell->text : kind);
         }
@@ -73,13 +77,24 @@ static void add_table(const Page *page, GString *out, StudyView study)
     FILL(page, out, "table", "head_html", head->str, "body_html", body->str);
 }
 
+/* Over half of what gnuplot writes draws nothing: empty groups, indentation, and attributes at
+ * their defaults. */
+static char *svg_as_address(const char *svg)
+{
+    g_autoptr(GRegex) idle = g_regex_new(
+        "<g [^<>]*>\\s*</g>|(?<=>)\\s*\\n\\s*| stroke-linecap=\"butt\" stroke-linejoin=\"miter\"",
+        G_REGEX_RAW, 0, NULL);
+    g_autofree char *lean = g_regex_replace_literal(idle, svg, -1, 0, "", 0, NULL);
+    return g_base64_encode((const guchar *)lean, strlen(lean));
+}
+
 static void add_charts(Page *page, GString *out, const Comparison *comparison, bool details)
 {
     for (; page->next_chart < page->charts->len; page->next_chart++) {
         const Chart *chart = page->charts->at[page->next_chart];
         if (chart->comparison != comparison || chart->is_detail != details)
             return;
-        g_autofree char *encoded = g_base64_encode((const guchar *)chart->svg, strlen(chart->svg));
+        g_autofree char *encoded = svg_as_address(chart->svg);
         FILL(page, out, "chart", "title", chart->title, "svg_html", encoded);
     }
 }
@@ -90,8 +105,8 @@ static void add_details(Page *page, GString *out, StudyView study, guint index)
     g_autoptr(GString) contents = g_string_new(NULL);
     if (comparison->profile) {
         g_autoptr(Words) lines = profile_lines(comparison->profile);
-        g_autoptr(GString) items = list_items(page, lines);
-        FILL(page, contents, "profile", "items_html", items->str);
+        g_autofree char *text = g_strjoinv("\n", words_vector(lines));
+        FILL(page, contents, "profile", "text", text);
     }
     add_charts(page, contents, comparison, true);
     g_autofree char *workload = workload_label(study, index);
@@ -116,6 +131,31 @@ static void add_run(const Page *page, GString *out, const json_t *run)
          "command", run_text(run, "command"), "facts_html", facts->str);
 }
 
+static void add_study(Page *page, GString *answers, GString *sections, StudyView study,
+                      const char *number)
+{
+    g_auto(Answer) answer = study_answer(study);
+    g_autoptr(GString) cautions = list_items(page, study_cautions(study));
+    g_autoptr(GString) said = g_string_new(NULL);
+    FILL(page, said, "answer", "finding", answer.finding->str, "grounds", answer.grounds->str,
+         "cautions_html", cautions->str);
+    bool is_alone = study.count == page->results->comparisons->len;
+    const char *title = study.comparisons[0]->title;
+    if (!is_alone)
+        FILL(page, answers, "question", "number", number, "title", title, "answer_html", said->str);
+
+    g_autoptr(GString) charts = g_string_new(NULL);
+    add_charts(page, charts, study.comparisons[0], false);
+    g_autoptr(GString) details = list_items(page, study_details(study));
+    g_autoptr(GString) figures = g_string_new(NULL);
+    add_table(page, figures, study);
+    for (guint workload = 0; workload < study.count; workload++)
+        add_details(page, figures, study, workload);
+    FILL(page, sections, "study", "number", number, "title", title, "answer_html", said->str,
+         "charts_html", charts->str, "details_html", details->str, "figures_html", figures->str,
+         "open", is_alone ? "open" : "");
+}
+
 static char *report_html(const Results *results, const Charts *charts, GError **error)
 {
     g_autofree char *template = files_read_source("scripts/report.html", error);
@@ -128,21 +168,10 @@ static char *report_html(const Results *results, const Charts *charts, GError **
     guint studies = 0;
     FOR_EACH_STUDY (study, results) {
         g_autofree char *number = g_strdup_printf("%u", ++studies);
-        g_autoptr(Words) sentences = study_answers(study);
-        g_autoptr(GString) items = list_items(&page, sentences);
-        FILL(&page, answers, "answers", "number", number, "title", study.comparisons[0]->title,
-             "items_html", items->str);
-
-        g_autoptr(GString) contents = g_string_new(NULL);
-        add_charts(&page, contents, study.comparisons[0], false);
-        add_table(&page, contents, study);
-        for (guint workload = 0; workload < study.count; workload++)
-            add_details(&page, contents, study, workload);
-        FILL(&page, sections, "study", "number", number, "title", study.comparisons[0]->title,
-             "contents_html", contents->str);
+        add_study(&page, answers, sections, study, number);
     }
 
-    g_autoptr(Words) cautions = results_remarks(results);
+    Words *cautions = results_remarks(results);
     bool has_synthetic = false;
     FOR_EACH (comparison, results->comparisons)
         has_synthetic |= !comparison->profile && !comparison->is_program;

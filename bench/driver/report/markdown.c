@@ -1,4 +1,5 @@
 #include "report/report.h"
+#include "report/sentences.h"
 #include "report/table.h"
 
 static void append_escaped(GString *page, const char *text)
@@ -19,7 +20,7 @@ static void append_table(GString *page, const Table *table)
         }
         g_string_append(page, " |\n");
         for (guint column = 0; row == 0 && column < table->columns; column++)
-            g_string_append(page, column_holds_words(column) ? "|---" : "|--:");
+            g_string_append(page, column_holds_words(table, column) ? "|---" : "|--:");
         g_string_append(page, row == 0 ? "|\n" : "");
     }
 }
@@ -41,11 +42,16 @@ char *report_markdown(const Results *results)
     FOR_EACH_STUDY (study, results) {
         g_string_append(page, page->len ? "\n### " : "### ");
         append_escaped(page, study.comparisons[0]->title);
-        g_string_append(page, "\n\n");
+        g_auto(Answer) answer = study_answer(study);
+        append_escaped(g_string_append(page, "\n\n**"), answer.finding->str);
+        append_escaped(g_string_append(page, "** "), answer.grounds->str);
+        append_list(g_string_append_c(page, '\n'), study_cautions(study));
+        g_string_append_c(page, '\n');
         g_autoptr(Table) table = table_new(study, false);
         append_table(page, table);
-        append_list(page, study_answers(study));
+        append_list(page, study_details(study));
     }
-    append_list(page, results_remarks(results));
+    Words *remarks = results_remarks(results);
+    append_list(g_string_append(page, remarks->len ? "\n---\n" : ""), remarks);
     return g_string_free(page, FALSE);
 }

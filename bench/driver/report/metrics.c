@@ -24,4 +24,5 @@ const Metric metrics[] = {{PEAK_RSS, "peak", text_bytes, true},
                           {"kernel_time_share", "in kernel", percentage},
                           {"cpu_ns", "processor", text_duration, true},
                           {"wall_ns", "wall", text_duration, true},
+                          {"allocated_bytes_per_op", "bytes allocated/op", text_rounded},
                           {0}};

@@ -16,6 +16,29 @@ static void add_shares(Words *lines, const char *heading, const json_t *profile,
     g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
 
+Words *free_list_lines(const json_t *profile)
+{
+    const json_t *lists = json_object_get(profile, "tuple_free_lists");
+    double all_hits = 0;
+    for (size_t i = 0; i < json_array_size(lists); i++)
+        all_hits += number_at(json_array_get(lists, i), "hits");
+    Words *lines = words_new();
+    if (json_array_size(lists))
+        WORDS_ADD(lines, "Tuple free lists by length, at CPython's own cap:",
+                  "length        hits      misses  greatest depth  hits up to here");
+    double so_far = 0;
+    for (size_t i = 0; i < json_array_size(lists); i++) {
+        const json_t *list = json_array_get(lists, i);
+        so_far += number_at(list, "hits");
+        if (number_at(list, "hits") + number_at(list, "misses") > 0)
+            words_add_printf(lines, "%6.0f %11.0f %11.0f %15.0f %15.1f%%",
+                             number_at(list, "length"), number_at(list, "hits"),
+                             number_at(list, "misses"), number_at(list, "greatest_depth"),
+                             100 * so_far / MAX(1, all_hits));
+    }
+    return lines;
+}
+
 Words *profile_lines(const json_t *profile)
 {
 #define COUNT(key) number_at(profile, key)
@@ -47,5 +70,7 @@ Words *profile_lines(const json_t *profile)
         WORDS_ADD(
             lines,
             "The program ended abruptly, so the final lengths of its surviving lists are missing.");
+    g_autoptr(Words) by_length = free_list_lines(profile);
+    words_extend(lines, by_length);
     return lines;
 }

@@ -6,16 +6,13 @@
 
 char *report_csv(const Results *results);
 char *report_markdown(const Results *results);
-/* To stdout: each study's table and answers. */
-void report_print(const Results *results);
+/* To stdout: each study's table, and then all the answers. A survey's tables must be asked for. */
+void report_print(const Results *results, bool all_tables);
 
 /* Writes what derives from results.json: summary.csv, the charts and report.html. */
 bool report_publish(const Results *results, const char *folder, bool with_png, GError **error);
 
-/* A trace's profile, in a few lines. */
+/* A trace's profile, in a few lines that end with its free_list_lines. */
 Words *profile_lines(const json_t *profile);
-
-/* What a study found, in plain sentences. */
-Words *study_answers(StudyView study);
-/* What holds for the whole run: what is missing, what was too noisy to call, and the gate. */
-Words *results_remarks(const Results *results);
+/* A table, aligned with spaces, of what the free list of each tuple length did. */
+Words *free_list_lines(const json_t *profile);

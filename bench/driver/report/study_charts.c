@@ -1,6 +1,6 @@
 #include "common/text.h"
 #include "report/chart_data.h"
-#include "report/table.h"
+#include "report/shape.h"
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>
@@ -68,9 +68,8 @@ static Sketch sketch_intervals(StudyView study)
 static Sketch sketch_lines(StudyView study)
 {
     Sketch sketch = sketch_ratios("lines", study);
-    g_autofree double *values = g_new(double, study.variants);
     g_autofree size_t *order = g_new(size_t, study.variants);
-    g_autofree char *key = swept_number(study, values, order);
+    g_autofree char *key = swept_key(study, order);
     int lines = 0;
     int widest = 0;
     int widest_tick = 0;
@@ -156,17 +155,50 @@ static Sketch sketch_times(StudyView study)
     return sketch;
 }
 
+/* A block for each variant: its mean, and then its workloads. */
+Sketch sketch_spare(StudyView study)
+{
+    g_autofree char *subtitle = g_strdup_printf(
+        "Relative to %s. Large marks are means, with 95%% intervals; small ones are workloads.",
+        baseline_label(study));
+    Sketch sketch = sketch_new("spare", "Time against spare slots", subtitle);
+    const Rows *rows = study.comparisons[0]->rows;
+    bool all_differ = study.variants > 2;
+    for (guint variant = 1; variant < study.variants; variant++)
+        all_differ &= differ_in_capacity(rows->at[variant], rows->at[0]);
+    int series = 0;
+    int widest = 0;
+    for (guint variant = 0; all_differ && variant < study.variants; variant++) {
+        Interval mean = estimate_interval(study_mean(study, variant), 0.95);
+        if (isnan(study_spare_share(study, variant) + mean.ratio))
+            continue;
+        g_autofree char *label = chart_label(rows->at[variant]->label, variant);
+        widest = MAX(widest, text_width(label));
+        g_string_append_printf(sketch.data, "%s%s\n%g\t%g\t%g\t%g\n", series++ ? "\n\n" : "", label,
+                               100 * study_spare_share(study, variant), mean.ratio, mean.low,
+                               mean.high);
+        for (guint i = 0; i < study.count; i++)
+            g_string_append_printf(
+                sketch.data, "%g\t%g\n",
+                100 * row_metric(row_at(study.comparisons[i], variant), "spare_slot_share"),
+                row_interval(study.comparisons[i], variant).ratio);
+    }
+    sketch_set_number(&sketch, "series", series);
+    sketch_set_number(&sketch, "label_width", widest);
+    return sketch;
+}
+
 Sketch sketch_study(StudyView study)
 {
     const char *wanted = study.comparisons[0]->chart;
     if (study.variants == 1)
         return sketch_times(study);
     if (!wanted) {
-        g_autofree double *values = g_new(double, study.variants);
         g_autofree size_t *order = g_new(size_t, study.variants);
-        g_autofree char *key = swept_number(study, values, order);
-        if (key && study.variants > 3 && study.variants <= MOST_LINE_POINTS &&
-            study.count <= MOST_LINES)
+        g_autofree char *key = swept_key(study, order);
+        bool is_history = g_strcmp0(key, "rev") == 0 && study.variants > 2;
+        if (is_history || (key && study.variants > 3 && study.variants <= MOST_LINE_POINTS &&
+                           study.count <= MOST_LINES))
             return sketch_lines(study);
         bool few = study.count == 1 || (study.variants - 1) * study.count <= MOST_INTERVAL_ROWS;
         wanted = few || study.variants == 2 ? "intervals" : "heatmap";

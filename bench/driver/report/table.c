@@ -1,66 +1,13 @@
 #include "report/table.h"
 
 #include "common/text.h"
+#include "report/differences.h"
 #include "report/metrics.h"
+#include "report/shape.h"
 
-#include <gsl/gsl_sort.h>
 #include <math.h>
 
 DEFINE_LIST(Metrics, metrics, Metric, NULL)
-
-static char *without_folders(const char *text)
-{
-    g_autoptr(GRegex) folders = g_regex_new("[^=,]*/", 0, 0, NULL);
-    return g_regex_replace_literal(folders, text, -1, 0, "", 0, NULL);
-}
-
-char *workload_label(StudyView study, guint index)
-{
-    const char *text = study.comparisons[index]->workload;
-    const char *file = strrchr(text, '/');
-    for (guint other = 0; file && other < study.count; other++)
-        if (other != index && g_str_has_suffix(study.comparisons[other]->workload, file))
-            file = NULL;
-    return file ? without_folders(text) : g_strdup(text);
-}
-
-Words *keys_that_differ(const Row *row, const Row *other)
-{
-    Words *differing = words_new();
-    g_autoptr(json_t) either = json_copy(row->spec->settings);
-    json_object_update(either, other->spec->settings);
-    FOR_EACH_TEXT (key, value, either)
-        if (!g_str_equal(key, "name") &&
-            g_strcmp0(setting_of(row, key), setting_of(other, key)) != 0)
-            WORDS_ADD(differing, key);
-    if (!g_str_equal(row->spec->head, other->spec->head))
-        WORDS_ADD(differing, "base");
-    return differing;
-}
-
-const char *setting_of(const Row *row, const char *key)
-{
-    const char *given = spec_get(row->spec, key);
-    return given ? given : text_at(json_object_get(row->setup, "settings"), key);
-}
-
-char *swept_number(StudyView study, double *values, size_t *order)
-{
-    const Rows *rows = study.comparisons[0]->rows;
-    g_autoptr(Words) first = keys_that_differ(rows->at[0], rows->at[rows->len > 1]);
-    const char *key = first->len == 1 ? word_at(first, 0) : NULL;
-    for (guint i = 0; i < rows->len; i++) {
-        g_autoptr(Words) differing = keys_that_differ(rows->at[0], rows->at[i]);
-        const char *value = key ? setting_of(rows->at[i], key) : NULL;
-        if (!value || differing->len != words_contain(differing, key) ||
-            !text_to_number(key, value, 0, INFINITY, &values[i], NULL))
-            key = NULL;
-        order[i] = i;
-    }
-    if (key)
-        gsl_sort_index(order, values, 1, study.variants);
-    return g_strdup(key);
-}
 
 static void add_cell(Table *table, char *text, double value)
 {
@@ -98,6 +45,15 @@ static bool has_figures(StudyView study, const Metric *metric)
     return false;
 }
 
+static bool has_causes(StudyView study)
+{
+    for (guint i = 0; i < study.count; i++)
+        for (guint variant = 1; variant < study.variants; variant++)
+            if (cause_of(study.comparisons[i], variant, 0))
+                return true;
+    return false;
+}
+
 Table *table_new(StudyView study, bool every_metric)
 {
     static const char *const headings[FIXED_COLUMNS] = {"workload", "variant",      "time/op",
@@ -111,6 +67,9 @@ Table *table_new(StudyView study, bool every_metric)
     for (const Metric *metric = metrics; metric->name; metric++)
         if (metric->heading && (every_metric || metric->is_main) && has_figures(study, metric))
             add_cell(table, g_strdup(metrics_add(shown, (Metric *)metric)->heading), NAN);
+    table->has_causes = has_causes(study);
+    if (table->has_causes)
+        add_cell(table, g_strdup("cause"), NAN);
     table->columns = table->cells->len;
 
     for (guint i = 0; i < study.count; i++) {
@@ -123,6 +82,9 @@ Table *table_new(StudyView study, bool every_metric)
             FOR_EACH (metric, shown)
                 add_cell(table, metric->format(row_metric(row, metric->name)),
                          row_metric(row, metric->name));
+            const Cause *cause = cause_of(comparison, variant, 0);
+            if (table->has_causes)
+                add_cell(table, g_strdup(cause ? cause->name : ""), NAN);
         }
     }
     for (guint variant = 1; study.count > 1 && variant < study.variants; variant++) {

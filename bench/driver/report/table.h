@@ -21,7 +21,8 @@ enum {
 
 typedef struct {
     guint columns;
-    guint rows; /* the first holds the headings */
+    guint rows;      /* the first holds the headings */
+    bool has_causes; /* in a last column */
     GArray *cells;
 } Table;
 
@@ -36,20 +37,8 @@ static inline const Cell *table_cell(const Table *table, guint row, guint column
     return &g_array_index(table->cells, Cell, row * table->columns + column);
 }
 
-static inline bool column_holds_words(guint column)
+static inline bool column_holds_words(const Table *table, guint column)
 {
-    return column <= COLUMN_VARIANT || column == COLUMN_VERDICT;
+    return column <= COLUMN_VARIANT || column == COLUMN_VERDICT ||
+           (table->has_causes && column == table->columns - 1);
 }
-
-/* A workload's text without the folders of its paths, unless another in the study needs them. */
-char *workload_label(StudyView study, guint index);
-
-/* The value that a row's variant has for a key, given or not; or NULL. */
-const char *setting_of(const Row *row, const char *key);
-/* Those in which two rows' variants differ, with "base" for their bases. */
-Words *keys_that_differ(const Row *row, const Row *other);
-
-/* If the study's variants differ in one key alone, and its values are numbers: that key, with
- * the values put in `values` and the variants' indices, by rising value, in `order`.
- * Otherwise NULL, and `order` is the order given. The key is the caller's. */
-char *swept_number(StudyView study, double *values, size_t *order);

@@ -1,5 +1,7 @@
 #include "common/text.h"
 #include "report/report.h"
+#include "report/sentences.h"
+#include "report/shape.h"
 #include "report/table.h"
 
 #include <stdio.h>
@@ -41,7 +43,7 @@ static void print_table(const Table *table)
             const char *text = table_cell(table, row, column)->text;
             const char *style = column == COLUMN_VERDICT ? verdict_style(text) : "";
             int padding = widths[column] - text_width(text);
-            int before = column_holds_words(column) ? 0 : padding;
+            int before = column_holds_words(table, column) ? 0 : padding;
             g_string_append_printf(line, "%*s%s%s%s%*s  ", before, "", style, text,
                                    *style ? PLAIN : "", padding - before, "");
         }
@@ -49,18 +51,53 @@ static void print_table(const Table *table)
     }
 }
 
-void report_print(const Results *results)
+/* Takes `lines` over. They make a paragraph, if there are any. */
+static void print_lines(Words *lines)
 {
-    FOR_EACH_STUDY (study, results) {
-        printf("%s%s%s\n\n", styled(BOLD), study.comparisons[0]->title, styled(PLAIN));
-        g_autoptr(Table) table = table_new(study, false);
-        print_table(table);
-        g_autoptr(Words) answers = study_answers(study);
-        for (guint line = 0; line < answers->len; line++)
-            printf("%s%s\n", line ? "" : "\n", word_at(answers, line));
-        putchar('\n');
+    for (guint i = 0; i < lines->len; i++)
+        printf("%s\n%s", word_at(lines, i), i + 1 < lines->len ? "" : "\n");
+    g_ptr_array_unref(lines);
+}
+
+static void print_title(StudyView study)
+{
+    printf("%s%s%s\n", styled(BOLD), study.comparisons[0]->title, styled(PLAIN));
+}
+
+static void print_figures(StudyView study)
+{
+    print_title(study);
+    putchar('\n');
+    g_autoptr(Table) table = table_new(study, false);
+    print_table(table);
+    putchar('\n');
+    for (guint i = 0; i < study.count; i++) {
+        Words *lines = free_list_lines(study.comparisons[i]->profile);
+        g_autofree char *workload = workload_label(study, i);
+        if (lines->len)
+            printf("%s\n", workload);
+        print_lines(lines);
     }
-    g_autoptr(Words) remarks = results_remarks(results);
-    for (guint i = 0; i < remarks->len; i++)
-        printf("%s\n\n", word_at(remarks, i));
+    print_lines(study_details(study));
+}
+
+void report_print(const Results *results, bool all_tables)
+{
+    bool with_tables = all_tables || !is_survey(results);
+    FOR_EACH_STUDY (study, results)
+        if (with_tables)
+            print_figures(study);
+    FOR_EACH_STUDY (study, results) {
+        if (study.count < results->comparisons->len)
+            print_title(study);
+        g_auto(Answer) answer = study_answer(study);
+        Words *lines = study_cautions(study);
+        g_ptr_array_insert(
+            lines, 0, g_strchomp(g_strjoin(" ", answer.finding->str, answer.grounds->str, NULL)));
+        print_lines(lines);
+    }
+    Words *remarks = results_remarks(results);
+    if (!with_tables)
+        WORDS_ADD(remarks, "--tables prints every row, as does `churnbench report DIR --tables`.");
+    print_lines(remarks);
 }

@@ -178,13 +178,13 @@ static bool measure_agenda(const Session *session, const Agenda *agenda, json_t 
 }
 
 /* All is drawn from the file as it was written, so `report` gives the very same. */
-bool run_conclude(const Results *results, const char *folder, GError **error)
+bool run_conclude(const Results *results, const char *folder, bool all_tables, GError **error)
 {
     g_autoptr(Results) stored = results_new();
     if (!folder_finish(results, folder, error) || !folder_load(stored, folder, error))
         return false;
     results_merge(stored);
-    report_print(stored);
+    report_print(stored, all_tables);
     if (!report_publish(stored, folder, false, error))
         return false;
     printf("Results are in %s: open report.html.\n", folder);
@@ -239,5 +239,5 @@ bool run_plan(Session *session, const PlanRequest *plan, const RunRequest *reque
         !folder_load(results, folder, error))
         return false;
     results_merge(results);
-    return run_conclude(results, folder, error);
+    return run_conclude(results, folder, request->all_tables, error);
 }

@@ -8,6 +8,7 @@ typedef struct {
     const char *command; /* that would repeat it */
     const char *out;     /* NULL for a new folder under results/ */
     bool resumes;
+    bool all_tables;
     int64_t shard, shards;
 } RunRequest;
 
@@ -20,4 +21,4 @@ void comparison_place(Comparison *comparison, const json_t *run, int index, cons
 
 /* Writes results.json, prints and draws what it holds, and says where it is. False, with the exit
  * status, if a row or the gate failed. */
-bool run_conclude(const Results *results, const char *folder, GError **error);
+bool run_conclude(const Results *results, const char *folder, bool all_tables, GError **error);

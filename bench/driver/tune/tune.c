@@ -50,7 +50,7 @@ static bool conclude(const SearchRequest *search, const Study *study, Variants *
         else if (challenged)
             g_ptr_array_insert(rows, CHALLENGER, g_ptr_array_steal_index(rows, START_AGAIN));
     }
-    if (!run_conclude(results, request->out, error))
+    if (!run_conclude(results, request->out, false, error))
         return false;
     if (!wins)
         advise_keeping(start);
