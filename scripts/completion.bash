@@ -15,7 +15,7 @@ _churnbench() {
         words=$(_churnbench_listed "$program" ^Workloads)
     elif [[ $previous == --study ]]; then
         words=$(_churnbench_listed "$program" ^Studies)
-    elif [[ $previous != -* && $command =~ ^(run|build|check|explain|tune)$ ]]; then
+    elif [[ $previous != -* && $command =~ ^(run|build|check|explain|profile|tune)$ ]]; then
         words=$(_churnbench_listed "$program" ^Bases)
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

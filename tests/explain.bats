@@ -68,3 +68,40 @@ capacities() {
     run -2 churnbench explain py3.11 <<<'new 1e3'
     says "new takes a whole number"
 }
+
+# taught VARIANT OPERATION...: what a terminal shows.
+taught() {
+    printf '%s\n' "${@:2}" >steps
+    run -0 script --quiet --return --command "churnbench explain $1 steps" /dev/null
+}
+
+@test "a repeat is that many lines, which can be fed back in" {
+    printf 'append 100\npop -1 60\ntuple 3 2\n' | churnbench explain py3.11 >repeated
+    { yes append | head -n 100; yes 'pop -1' | head -n 60; yes 'tuple 3' | head -n 2; } | churnbench explain py3.11 | diff - repeated
+    churnbench explain py3.11 repeated | diff - repeated
+    run -2 churnbench explain py3.11 <<<'append 0'
+    says "a count of repeats takes a whole number from 1"
+    run -2 churnbench explain py3.11 <<<'append 2 3'
+    says "'3' is one too many"
+}
+
+@test "a terminal gets the arithmetic and the bytes of each resize" {
+    taught py3.11 'append 17' 'pop -1 7'
+    says "17 × 1.125 + 6 = 25, down to a multiple of 4; 128 to 192 bytes" "7 times: there is room" "shrinks, being under 1/2 full: 11 ×"
+    taught py3.8 'append 9'
+    says "9 + 9/8 + 6 = 16; 64 to 128 bytes"
+    taught py3.11,growth=1.5,first=10 'append 11'
+    says "no buffer is smaller than first=10" "10 × 1.5 = 15"
+}
+
+@test "a terminal is told why a tuple missed or was not kept" {
+    taught py3.11,maxfreelist=1 'tuple 3 2' 'free 3 2' 'tuple 21' 'tuple 20' 'free 20' 'tuple 20'
+    says "is empty, so 64 bytes are allocated" "at its cap" "no tuple of over 20 items is kept" "kept but never reused"
+    taught py3.11,freelist=off 'tuple 3'
+    says "the free lists are off"
+}
+
+@test "no rule is quoted for a core that has its own" {
+    taught vector 'append 5'
+    says "grows; 32 to 64 bytes"
+}

@@ -22,8 +22,8 @@ json.dump(results, open("out/results.json", "w"))' "$@"
 @test "the answers say what the samples show" {
     known '[1.30, 1.32] * 6' '[0.999, 1.001] * 6'
     run -0 churnbench report out
-    says "costs 31% (30 to 32) on tuple-churn" "is within 1% on nested" "Turning the free list off"
-    grep -q "costs 31% (30 to 32) on tuple-churn" out/report.html
+    says "py3.11 is faster on average. Turning the free list off costs 14% (14 to 15) on average, and 31% on tuple-churn"
+    grep -q "and 31% on tuple-churn" out/report.html
     [ "$(column verdict)" = "baseline|slower|baseline|same" ]
 }
 
@@ -41,10 +41,61 @@ json.dump(results, open("out/results.json", "w"))'
     says "Caps above 100 gain nothing measurable on tuple-churn."
 }
 
-@test "noise is admitted, with the time that would settle it" {
+@test "noise is admitted, with the option that would settle it" {
     known '[0.9, 1.1] * 6' '[0.5] * 12'
     run -0 churnbench report out
-    says "too close to call on tuple-churn" "too noisy to call 1 row; about --time"
+    says "1 row is unclear. --precision"
+}
+
+@test "--baseline turns the ratios over, and leaves the samples as they were" {
+    known '[2] * 12' '[0.8] * 12'
+    cp out/results.json before
+    run -0 churnbench report out --baseline freelist=off
+    [ "$(column label)" = "freelist=off|py3.11|freelist=off|py3.11" ]
+    [ "$(column ratio)" = "1|0.5|1|1.25" ]
+    cmp before out/results.json
+    run -2 churnbench report out --baseline tuned --out never
+    says "no variant is labelled 'tuned'; choose from py3.11; freelist=off"
+    [ ! -e never ]
+}
+
+@test "a missing shard, a remark and the gate are in every output, whatever the baseline" {
+    known '[2] * 12' '[2] * 12'
+    "$PYTHON" -c 'import json
+results = json.load(open("out/results.json"))
+results["churnbench"]["runs"][0].update(shards=2, gate={"percent": 5.0, "rows": 2})
+results["churnbench"]["comparisons"][0]["remark"] = "They ran one at a time."
+json.dump(results, open("out/results.json", "w"))'
+    for command in "churnbench report out" "cat out/report.html" "churnbench report out --markdown" \
+        "churnbench report out --baseline freelist=off"; do
+        # shellcheck disable=SC2086 # a command and its arguments
+        run -0 $command
+        says "Missing shards: 2/2" "They ran one at a time." "The gate fails" "The worst row is freelist=off"
+    done
+}
+
+@test "a setting that the labels hide is named" {
+    run -0 quick py3.11,alloc=glibc py3.11,freelist=off --workload tuple-churn
+    says "The allocator differs too: glibc under alloc=glibc, but pymalloc under freelist=off."
+    [[ $output != *"Turning the free list off"* ]]
+}
+
+@test "a replay gives each length's free list, and the command that measures the program" {
+    run -0 quick py3.11 py3.11,freelist=off --workload "replay,trace=$ROOT/bench/studies/traces/ast.trace"
+    says "greatest depth" "churnbench verify source=system freelist=off,source=system -- COMMAND"
+    row=$(grep -E '^ +2 +[0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output" | awk '{ print $2 ", " $4 }')
+    holds "[(f['hits'], f['greatest_depth']) for f in first['profile']['tuple_free_lists'] if f['length'] == 2] == [($row)]"
+    run -1 grep -i "synthetic\|estimated" out/report.html
+}
+
+@test "a survey ends with its answers, prints its rows when asked, and keeps its folder tidy" {
+    run -0 churnbench report "$ROOT/results/reference" --out out
+    says "How fast should a list grow?" "--tables"
+    [[ $output != *"95% interval"* && $output != *"floor is"* ]]
+    [ "$(stat -c %s out/report.html)" -lt 1500000 ]
+    [ "$(find out/charts -maxdepth 1 -name '*.svg' | wc -l)" -le 12 ]
+    run -0 churnbench report out --tables
+    [ "${#lines[@]}" -gt "$(wc -l <out/summary.csv)" ]
 }
 
 @test "redrawing gives the same files from results.json alone" {

@@ -13,6 +13,9 @@ build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)' -DTUNED_WATCH=0
 build/tests/statistics: $(addprefix bench/driver/analysis/,statistics.c corrections.c)
 build/tests/engine: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c) \
 	$(addprefix bench/driver/,run/timing.c measure/engine.c measure/pace.c store/results.c plan/spec.c)
+build/tests/answers: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c bench/driver/plan/*.c bench/driver/trace/*.c) \
+	$(addprefix bench/driver/report/,answer.c differences.c notes.c shape.c) \
+	bench/driver/store/results.c bench/worker/workloads/parameters.c
 build/tests/trace: $(wildcard bench/driver/trace/*.c) $(wildcard bench/driver/common/*.c)
 
 build/tests/%: tests/unit/%.c $(HEADERS) | packages

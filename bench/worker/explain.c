@@ -1,4 +1,5 @@
 /* Applies single operations to one list and to stacks of tuples, and reports the effect. */
+#include "check/heap_watch.h"
 #include "counters.h"
 #include "worker/worker.h"
 #include "workloads/stage.h"
@@ -15,6 +16,7 @@ typedef struct Pile {
 
 static Object *list;
 static void *piles;
+static int64_t tuple_bytes; /* allocated for the newest */
 
 static int by_length(const void *left, const void *right)
 {
@@ -41,7 +43,9 @@ static Pile *pile_for(int64_t len)
 
 static CoreStatus make_tuple(int64_t len)
 {
+    int64_t before = heap_traffic().allocated_bytes;
     Result made = tuple_new(len);
+    tuple_bytes = heap_traffic().allocated_bytes - before;
     if (made.status == CORE_OK) {
         Pile *pile = pile_for(len);
         pile->below = pile_node((Pile){len, made.object, pile->below});
@@ -76,6 +80,11 @@ static CoreStatus extend(int64_t count)
     return status;
 }
 
+static bool counts(unsigned kind)
+{
+    return &core_counters && core_counters.kinds & kind;
+}
+
 static CoreStatus apply(Request request)
 {
     switch (request.kind) {
@@ -106,7 +115,7 @@ static FreeListState free_list_state(Request request)
 {
     FreeListState state = {0};
     bool of_one_length = request.kind == REQUEST_TUPLE || request.kind == REQUEST_FREE;
-    if (!&core_counters || !(of_one_length || request.kind == REQUEST_COLLECT))
+    if (!counts(CORE_COUNTS_FREE_LISTS) || !(of_one_length || request.kind == REQUEST_COLLECT))
         return state;
     ptrdiff_t last = of_one_length ? length_bin(request.first) : COUNTED_LENGTHS - 1;
     for (ptrdiff_t bin = of_one_length ? last : 0; bin <= last; bin++) {
@@ -116,23 +125,34 @@ static FreeListState free_list_state(Request request)
     return state;
 }
 
+static void describe_list(Reply *reply)
+{
+    reply_add(reply, "size=%td", list_size(list));
+    if (list_capacity)
+        reply_add(reply, "capacity=%td", list_capacity(list));
+}
+
 void serve_explain(char **arguments)
 {
     Reply reply = worker_start(arguments[0]);
     stage_make_items();
     list = made(list_new(0));
+    describe_list(&reply);
     for (;;) {
         worker_send(&reply, sizeof reply);
         Request request = worker_receive();
         FreeListState before = free_list_state(request);
+        int64_t moved_bytes = counts(CORE_COUNTS_BUFFERS) ? core_counters.bytes_moved : 0;
         CoreStatus status = apply(request);
         FreeListState after = free_list_state(request);
         reply = (Reply){0};
-        reply_add(&reply, "status=%d\nsize=%td", (int)status, list_size(list));
-        if (list_capacity)
-            reply_add(&reply, "capacity=%td", list_capacity(list));
-        if (&core_counters)
-            reply_add(&reply, "hits=%ld\ndepth=%ld\ndepth_change=%ld", after.hits - before.hits,
-                      after.depth, after.depth - before.depth);
+        reply_add(&reply, "status=%d", (int)status);
+        describe_list(&reply);
+        if (counts(CORE_COUNTS_BUFFERS))
+            reply_add(&reply, "moved_bytes=%ld", core_counters.bytes_moved - moved_bytes);
+        if (counts(CORE_COUNTS_FREE_LISTS))
+            reply_add(&reply, "hits=%ld\ndepth=%ld\ndepth_change=%ld\ntuple_bytes=%ld",
+                      after.hits - before.hits, after.depth, after.depth - before.depth,
+                      tuple_bytes);
     }
 }

@@ -4,12 +4,16 @@
 #include "common/text.h"
 #include "core.h"
 #include "measure/core_claim.h"
+#include "report/reasons.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum { LONGEST_LINE_BYTES = 4096, LARGEST_SIZE = 100000000 };
+
+#define TERMINAL_COLUMNS "%-8s %6s %6s %11s %16s"
 
 typedef struct {
     const char *name;
@@ -37,58 +41,115 @@ static const Operation *find_operation(const char *name, GError **error)
     return NULL;
 }
 
-/* Columns after the third are ignored, so that output can be fed back in. */
-static const Operation *parse_line(char *line, int64_t *values, GError **error)
+/* A line of input: an operation, and how often to do it. */
+typedef struct {
+    const Operation *operation;
+    int64_t values[2];
+    int64_t repeats;
+} Order;
+
+/* Columns after the third are ignored, and `-` is no value, so that output can be fed back in. */
+static bool parse_line(char *line, Order *order, GError **error)
 {
     char *rest = NULL;
     const Operation *operation = find_operation(strtok_r(line, " \t", &rest), error);
+    *order = (Order){operation, .repeats = 1};
     for (int i = 0; operation && i < 2; i++) {
         const char *word = strtok_r(NULL, " \t", &rest);
         int64_t high = operation->takes_size ? LARGEST_SIZE : INT64_MAX;
-        if (i < operation->arguments
-                ? !text_to_integer(operation->name, word ? word : "",
-                                   operation->takes_size ? 0 : -high, high, &values[i], error)
-                : word && !g_str_equal(word, "-") &&
-                      !BAD_INPUT(error, "%s takes %d arguments, so '%s' is one too many",
-                                 operation->name, operation->arguments, word))
-            return NULL;
+        if (i < operation->arguments) {
+            if (!text_to_integer(operation->name, word ? word : "",
+                                 operation->takes_size ? 0 : -high, high, &order->values[i], error))
+                return false;
+        } else if (word && !g_str_equal(word, "-")) {
+            if (i > operation->arguments)
+                return BAD_INPUT(error, "%s takes only a count of repeats, so '%s' is one too many",
+                                 operation->name, word);
+            if (!text_to_integer("a count of repeats", word, 1, LARGEST_SIZE, &order->repeats,
+                                 error))
+                return false;
+        }
     }
     return operation;
 }
 
-static void print_columns(const char *const *columns)
+static bool take_step(Process *process, const Order *order, Step *step, GError **error)
 {
-    static int on_terminal = -1;
-    if (on_terminal < 0 && (on_terminal = isatty(STDOUT_FILENO)))
-        print_columns((const char *[]){"op", "arg1", "arg2", "len/result", "allocated/depth"});
-    printf(on_terminal ? "%-8s %8s %8s %11s %16s\n" : "%s\t%s\t%s\t%s\t%s\n", columns[0],
-           columns[1], columns[2], columns[3], columns[4]);
+    *step = (Step){{order->operation->kind, order->values[0], order->values[1]},
+                   reply_number(process, "size"),
+                   reply_number(process, "capacity")};
+    if (!process_send(process, step->request))
+        return BROKEN(error, "the worker failed: %s", process->failure);
+#define TAKE(field) step->field = reply_number(process, #field)
+    TAKE(size);
+    TAKE(capacity);
+    TAKE(hits);
+    TAKE(depth);
+    TAKE(depth_change);
+    TAKE(tuple_bytes);
+    TAKE(moved_bytes);
+    CoreStatus status = (CoreStatus)reply_number(process, "status");
+    if (status == CORE_BAD_INDEX)
+        return BAD_INPUT(error, "index %" PRId64 " is out of range for a list of %.0f",
+                         order->values[0], step->size);
+    if (status == CORE_NOT_FOUND)
+        return BAD_INPUT(error, "no tuple of length %" PRId64 " is alive", order->values[0]);
+    return status == CORE_OK || BROKEN(error, "out of memory");
 }
 
-static const char *tuple_outcome(RequestKind kind, int64_t length, const Process *process)
+static const char *tuple_outcome(const Step *step)
 {
-    if (kind == REQUEST_COLLECT)
+    if (isnan(step->depth))
+        return "-";
+    if (step->request.kind == REQUEST_COLLECT)
         return "emptied";
-    if (length == 0)
+    if (step->request.first == 0)
         return "shared";
-    if (kind == REQUEST_TUPLE)
-        return reply_number(process, "hits") ? "hit" : "miss";
-    return reply_number(process, "depth_change") ? "kept" : "freed";
+    if (step->request.kind == REQUEST_TUPLE)
+        return step->hits > 0 ? "hit" : "miss";
+    return step->depth_change > 0 ? "kept" : "freed";
 }
 
-static void print_step(const Variant *variant, const Operation *operation, const int64_t *values,
-                       const Process *process)
+/* With a reason it is laid out for a person, and stands for `count` steps that all had that one. */
+static void print_step(const Operation *operation, const Step *step, const char *reason,
+                       int64_t count)
 {
     bool is_tuple = operation->kind >= REQUEST_TUPLE;
-    bool is_known = !is_tuple || variant_has(variant, COUNTS_FREE_LISTS);
-    g_autofree char *first = g_strdup_printf("%" PRId64, values[0]);
-    g_autofree char *second = g_strdup_printf("%" PRId64, values[1]);
-    g_autofree char *size = reply_text(process, "size");
-    g_autofree char *room = reply_text(process, is_tuple ? "depth" : "capacity");
-    const char *result = is_tuple ? tuple_outcome(operation->kind, values[0], process) : size;
-    print_columns((const char *[]){operation->name, operation->arguments > 0 ? first : "-",
-                                   operation->arguments > 1 ? second : "-", is_known ? result : "-",
-                                   is_known && room ? room : "-"});
+    double figure = is_tuple ? step->depth : step->capacity;
+    g_autofree char *first = g_strdup_printf("%" PRId64, step->request.first);
+    g_autofree char *second = g_strdup_printf("%" PRId64, step->request.second);
+    g_autofree char *size = g_strdup_printf("%.0f", step->size);
+    g_autofree char *room = g_strdup_printf(isnan(figure) ? "-" : "%.0f", figure);
+    printf(reason ? TERMINAL_COLUMNS : "%s\t%s\t%s\t%s\t%s", operation->name,
+           operation->arguments > 0 ? first : "-", operation->arguments > 1 ? second : "-",
+           is_tuple ? tuple_outcome(step) : size, room);
+    if (count > 1)
+        printf("  %" PRId64 " times%s", count, *reason ? ": " : "");
+    printf("%s%s\n", count == 1 && reason && *reason ? "  " : "", reason ? reason : "");
+}
+
+static bool carry_out(const Variant *variant, Process *process, const Order *order, GError **error)
+{
+    bool teaches = isatty(STDOUT_FILENO);
+    Step last = {0};
+    g_autofree char *last_reason = NULL;
+    int64_t waiting = 0; /* steps that are done but not yet printed */
+    Step step;
+    for (int64_t i = 0;
+         i < order->repeats && !ferror(stdout) && take_step(process, order, &step, error); i++) {
+        char *reason = teaches ? step_reason(variant, &step) : NULL;
+        if (waiting && !(reason && g_strcmp0(reason, last_reason) == 0)) {
+            print_step(order->operation, &last, last_reason, waiting);
+            waiting = 0;
+        }
+        g_free(last_reason);
+        last_reason = reason;
+        last = step;
+        waiting++;
+    }
+    if (waiting)
+        print_step(order->operation, &last, last_reason, waiting);
+    return !*error;
 }
 
 static bool explain_line(const Variant *variant, Process *process, char *line, GError **error)
@@ -104,27 +165,15 @@ static bool explain_line(const Variant *variant, Process *process, char *line, G
     if (strchr(line, '\r'))
         return BAD_INPUT(error,
                          "lines end in a carriage return alone; save the file with line feeds");
-    int64_t values[2] = {0, 0};
-    const Operation *operation = parse_line(line, values, error);
-    if (!operation)
-        return false;
-    if (!process_send(process, (Request){operation->kind, values[0], values[1]}))
-        return BROKEN(error, "the worker failed: %s", process->failure);
-    CoreStatus status = (CoreStatus)reply_number(process, "status");
-    if (status == CORE_BAD_INDEX)
-        return BAD_INPUT(error, "index %" PRId64 " is out of range for a list of %.0f", values[0],
-                         reply_number(process, "size"));
-    if (status == CORE_NOT_FOUND)
-        return BAD_INPUT(error, "no tuple of length %" PRId64 " is alive", values[0]);
-    if (status != CORE_OK)
-        return BROKEN(error, "out of memory");
-    print_step(variant, operation, values, process);
-    return true;
+    Order order;
+    return parse_line(line, &order, error) && carry_out(variant, process, &order, error);
 }
 
 static bool explain_stream(const Variant *variant, Process *process, FILE *input, const char *name,
                            GError **error)
 {
+    if (isatty(STDOUT_FILENO))
+        printf(TERMINAL_COLUMNS "  why\n", "op", "arg1", "arg2", "len/result", "allocated/depth");
     char line[LONGEST_LINE_BYTES];
     for (int number = 1; fgets(line, sizeof line, input) && !ferror(stdout); number++) {
         if (!explain_line(variant, process, line, error)) {
@@ -158,10 +207,12 @@ static bool explain(const Command *command, char **words, GError **error)
 }
 
 const Command explain_command = {
-    "explain", "VARIANT [FILE]", "Step through operations and show what the core does.",
+    "explain", "VARIANT [FILE]", "Step through operations and show what the core does, and why.",
     "  printf 'new 0\\nappend\\nextend 10\\npop 0\\n' | churnbench explain py3.8\n"
     "  printf 'tuple 3\\nfree 3\\ntuple 3\\n' | churnbench explain py3.11\n\n"
     "Operations, one a line: new N, append, insert I, pop I, extend N, delslice I J, clear;\n"
     "tuple N (make one), free N (drop the newest of that length), collect (empty the free "
-    "lists).\n",
+    "lists).\n"
+    "A further number repeats one, as in `append 100`. A terminal also gets the reason for each "
+    "step.\n",
     explain};

@@ -7,9 +7,9 @@
 #include <errno.h>
 #include <signal.h>
 
-static const Command *const commands[] = {&run_command,     &report_command, &list_command,
-                                          &explain_command, &build_command,  &check_command,
-                                          &record_command,  &verify_command, &tune_command};
+static const Command *const commands[] = {
+    &run_command,   &report_command, &list_command,   &explain_command, &profile_command,
+    &build_command, &check_command,  &record_command, &verify_command,  &tune_command};
 
 static void print_help(FILE *to)
 {

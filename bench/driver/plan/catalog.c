@@ -5,8 +5,7 @@
 #include <glib.h>
 
 #define MODEL                                                                                      \
-    "object.c items.c tuple.c list.c sort.c",                                                      \
-        TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | TAKES_SOURCE | COUNTS_FREE_LISTS
+    "object.c items.c tuple.c list.c sort.c", TAKES_POLICY | TAKES_ALLOC | TAKES_POOL | TAKES_SOURCE
 
 /* policy.h is 3.11. */
 #define UP_TO_3_10 "MAXSAVESIZE=19"

@@ -17,8 +17,7 @@ typedef enum {
     TAKES_PYTHON = 1 << 3,
     TAKES_SOURCE = 1 << 4,
     IS_PROGRAM = 1 << 5,
-    COUNTS_FREE_LISTS = 1 << 6, /* hits and misses */
-    STORES_NOTHING = 1 << 7,    /* exempt from checks */
+    STORES_NOTHING = 1 << 7, /* exempt from checks */
 } Trait;
 
 typedef struct {

@@ -38,7 +38,7 @@ static const char *label_of(const Field *field, guint variant)
 
 static Direction mean_direction(const Field *field, guint variant, guint other)
 {
-    return likely_direction(study_ratio(field->study, variant, other));
+    return direction_among(study_ratio(field->study, variant, other), field->count - 1);
 }
 
 /* The row that is furthest from `other` in this direction, by the near end of its interval, so that
@@ -48,6 +48,7 @@ static Contrast furthest(const Field *field, guint variant, guint other, Directi
 {
     Contrast found = {0};
     double distance = 0;
+    guint searched = variant == ANY ? field->study.count * (field->count - 1) : 1;
     for (guint workload = 0; workload < field->study.count; workload++) {
         for (const guint *each = field->choices; each < field->choices + field->count; each++) {
             if (variant != ANY && *each != variant)
@@ -56,7 +57,8 @@ static Contrast furthest(const Field *field, guint variant, guint other, Directi
                 rows_ratio(row_of(field, workload, *each), row_of(field, workload, other));
             Interval interval = estimate_interval(estimate, 0.95);
             double near_end = direction == COSTS ? interval.low : 1 / interval.high;
-            if (judge(estimate) == direction && near_end > distance) {
+            if (judge(estimate) == direction && direction_among(estimate, searched) == direction &&
+                near_end > distance) {
                 found = (Contrast){*each, other, workload, estimate, true};
                 distance = near_end;
             }
@@ -216,7 +218,8 @@ static guint find_slowest(const Field *field)
     double most = 0;
     for (guint i = 1; i < field->count; i++) {
         Estimate mean = study_ratio(field->study, field->choices[i], field->choices[0]);
-        if (likely_direction(mean) == COSTS && mean.log_ratio > most) {
+        if (mean_direction(field, field->choices[i], field->choices[0]) == COSTS &&
+            mean.log_ratio > most) {
             most = mean.log_ratio;
             slowest = field->choices[i];
         }
@@ -230,9 +233,8 @@ static void name_the_fastest(GString *text, const Field *field, guint leader)
     WORDS_ADD(names, label_of(field, leader));
     bool is_sure = true;
     for (const guint *each = field->choices; each < field->choices + field->count; each++) {
-        Estimate mean = study_ratio(field->study, *each, leader);
-        if (likely_direction(mean) == COSTS)
-            is_sure &= sure_direction(mean) == COSTS;
+        if (mean_direction(field, *each, leader) == COSTS)
+            is_sure &= sure_direction(study_ratio(field->study, *each, leader)) == COSTS;
         else if (*each != leader)
             WORDS_ADD(names, label_of(field, *each));
     }
@@ -257,7 +259,7 @@ static void argue_for_change(GString *text, const Field *field, guint leader)
     else if (rival.is_found)
         append_contrast(text, field, "Against it, ", rival, ANY);
     else if (field->study.count > 1)
-        g_string_append(text, "It loses on no workload. ");
+        g_string_append(text, "No workload shows a loss. ");
     guint slowest = find_slowest(field);
     if (slowest != ANY) {
         g_string_append_printf(text, "The slowest, %s, ", label_of(field, slowest));

@@ -22,7 +22,7 @@ Sketch sketch_spare(StudyView study);
 typedef struct {
     const char *name;
     Sketch (*sketch)(StudyView study, guint index);
-    const char *memory; /* a survey draws it only where the variants differ in this; may be NULL */
+    const char *memory; /* a survey draws it only where variants differ most in this; may be NULL */
 } DetailChart;
 extern const DetailChart detail_charts[];
 

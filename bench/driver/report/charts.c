@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { LONGEST_SLUG = 40, FEWEST_CHARTED_BYTES = 256 << 10 };
+enum { LONGEST_SLUG = 40 };
 
 typedef struct {
     const char *folder;
@@ -54,13 +54,20 @@ static bool add_chart(Charts *charts, const Sketch *sketch, Chart chart, GError 
     return true;
 }
 
-static bool differs_in_memory(const Comparison *comparison, const char *metric)
+/* The workload on which variants differ most in a memory metric; or the count, if on none. */
+static guint most_telling(StudyView study, const char *metric)
 {
-    FOR_EACH (each, comparison->rows)
-        if (is_a_choice(each) &&
-            fabs(memory_excess(each, row_at(comparison, 0), metric)) >= FEWEST_CHARTED_BYTES)
-            return true;
-    return false;
+    guint found = study.count;
+    double most = 0;
+    for (guint i = 0; i < study.count; i++) {
+        const Rows *rows = study.comparisons[i]->rows;
+        FOR_EACH (row, rows) {
+            double bytes = is_a_choice(row) ? fabs(memory_excess(row, rows->at[0], metric)) : 0;
+            found = bytes > most ? i : found;
+            most = fmax(most, bytes);
+        }
+    }
+    return found;
 }
 
 static bool add_study_charts(Charts *charts, StudyView study, guint number, bool in_survey,
@@ -77,8 +84,7 @@ static bool add_study_charts(Charts *charts, StudyView study, guint number, bool
     for (guint i = 0; i < study.count; i++) {
         g_autofree char *workload_slug = slug(study.comparisons[i]->workload);
         for (const DetailChart *detail = detail_charts; added && detail->name; detail++) {
-            if (in_survey && detail->memory &&
-                !differs_in_memory(study.comparisons[i], detail->memory))
+            if (in_survey && detail->memory && i != most_telling(study, detail->memory))
                 continue;
             g_auto(Sketch) sketch = detail->sketch(study, i);
             Chart chart = {

@@ -26,7 +26,12 @@ Direction sure_direction(Estimate estimate)
 
 Direction likely_direction(Estimate estimate)
 {
-    Interval interval = estimate_interval(estimate, 0.95);
+    return direction_among(estimate, 1);
+}
+
+Direction direction_among(Estimate estimate, guint count)
+{
+    Interval interval = estimate_interval(estimate, 1 - 0.05 / count);
     if (interval.low > 1 && interval.ratio > 1 + NEGLIGIBLE)
         return COSTS;
     return interval.high < 1 && interval.ratio < 1 - NEGLIGIBLE ? SAVES : LEVEL;
@@ -44,7 +49,7 @@ void append_change(GString *text, Estimate estimate)
     double sign = interval.ratio > 1 ? 100 : -100;
     double one = sign * (interval.low - 1);
     double other = sign * (interval.high - 1);
-    int decimals = sign * (interval.ratio - 1) < 10 || fmin(one, other) < 1;
+    int decimals = fmin(one, other) < 10 || round(one) == round(other);
     g_string_append_printf(text, "%s%s ", sure_direction(estimate) ? "" : "probably ",
                            sign > 0 ? "costs" : "saves");
     append_percent(text, interval.ratio);

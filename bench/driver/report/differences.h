@@ -9,6 +9,8 @@ typedef enum { SAVES = -1, LEVEL, COSTS } Direction;
 Direction sure_direction(Estimate estimate);
 /* Also that of an unclear difference of over 1% whose 95% interval excludes 1. */
 Direction likely_direction(Estimate estimate);
+/* The same for one that was picked from so many, some of which would pass by chance. */
+Direction direction_among(Estimate estimate, guint count);
 
 /* "31%", "4.2%" */
 void append_percent(GString *text, double ratio);

@@ -69,8 +69,8 @@ static void add_table(const Page *page, GString *out, StudyView study)
             g_autofree char *value =
                 isnan(cell->value) ? g_strdup("") : g_strdup_printf("%g", cell->value);
             const char *kind = column_holds_words(table, column) ? "words" : "number";
-            FILL(page, cells, row ? "cell" : "heading", "text", cell->text, "value", value, "class",
-                 row && column == COLUMN_VERDICT ? cell->text : kind);
+            FILL(page, cells, row ? kind : "heading", "text", cell->text, "value", value, "kind",
+                 kind, "verdict", column == COLUMN_VERDICT ? cell->text : "");
         }
         FILL(page, row ? body : head, "row", "cells_html", cells->str);
     }
@@ -82,7 +82,8 @@ static void add_table(const Page *page, GString *out, StudyView study)
 static char *svg_as_address(const char *svg)
 {
     g_autoptr(GRegex) idle = g_regex_new(
-        "<g [^<>]*>\\s*</g>|(?<=>)\\s*\\n\\s*| stroke-linecap=\"butt\" stroke-linejoin=\"miter\"",
+        "<g [^<>]*>\\s*</g>|(?<=>)\\s*[\n\t]\\s*| (color=\"black|stroke-width=\"1.00|"
+        "stroke-linecap=\"butt|stroke-linejoin=\"miter|text-anchor=\"start|class=\"gridline)\"",
         G_REGEX_RAW, 0, NULL);
     g_autofree char *lean = g_regex_replace_literal(idle, svg, -1, 0, "", 0, NULL);
     return g_base64_encode((const guchar *)lean, strlen(lean));
@@ -171,21 +172,19 @@ static char *report_html(const Results *results, const Charts *charts, GError **
         add_study(&page, answers, sections, study, number);
     }
 
-    Words *cautions = results_remarks(results);
+    g_autoptr(GString) remarks = list_items(&page, results_remarks(results));
     bool has_synthetic = false;
     FOR_EACH (comparison, results->comparisons)
         has_synthetic |= !comparison->profile && !comparison->is_program;
+    g_autoptr(GString) synthetic = g_string_new(NULL);
     if (has_synthetic)
-        WORDS_ADD(cautions,
-                  "A synthetic workload does nothing but make and drop containers. A whole "
-                  "program gains or loses far less.");
-    g_autoptr(GString) caution_items = list_items(&page, cautions);
+        fill(&page, synthetic, "synthetic", (const char *[]){NULL});
     g_autoptr(GString) runs = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(results->runs); i++)
         add_run(&page, runs, json_array_get(results->runs, i));
     GString *html = g_string_new(NULL);
-    FILL(&page, html, "page", "answers_html", answers->str, "cautions_html", caution_items->str,
-         "studies_html", sections->str, "runs_html", runs->str);
+    FILL(&page, html, "page", "answers_html", answers->str, "remarks_html", remarks->str,
+         "synthetic_html", synthetic->str, "studies_html", sections->str, "runs_html", runs->str);
     return g_string_free(html, FALSE);
 }
 

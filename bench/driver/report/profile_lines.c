@@ -43,10 +43,11 @@ Words *profile_lines(const json_t *profile)
 {
 #define COUNT(key) number_at(profile, key)
     Words *lines = words_new();
-    words_add_printf(lines,
-                     "Python 3.%.0f ran for %.2f s of processor time while recorded, with %.0f "
-                     "full collections.",
-                     COUNT("python_minor"), COUNT("microseconds") / 1e6, COUNT("collections"));
+    words_add_printf(
+        lines,
+        "Python 3.%.0f ran for %.2f s of processor time in all while recorded, with %.0f "
+        "full collections.",
+        COUNT("python_minor"), COUNT("microseconds") / 1e6, COUNT("collections"));
     words_add_printf(lines, "%.0f tuples, at most %.0f alive at once; %.0f were resized.",
                      COUNT("tuples"), COUNT("peak_live_tuples"), COUNT("tuple_resizes"));
     add_shares(lines, "Tuples by length:", profile, "tuple_lengths", "tuples");
@@ -69,7 +70,7 @@ Words *profile_lines(const json_t *profile)
     if (json_is_true(json_object_get(profile, "cut_short")))
         WORDS_ADD(
             lines,
-            "The program ended abruptly, so the final lengths of its surviving lists are missing.");
+            "A process ended abruptly, so the final lengths of its surviving lists are missing.");
     g_autoptr(Words) by_length = free_list_lines(profile);
     words_extend(lines, by_length);
     return lines;

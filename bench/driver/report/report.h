@@ -8,6 +8,8 @@ char *report_csv(const Results *results);
 char *report_markdown(const Results *results);
 /* To stdout: each study's table, and then all the answers. A survey's tables must be asked for. */
 void report_print(const Results *results, bool all_tables);
+/* One study's answer, with what must be read beside it. */
+void report_print_answer(StudyView study);
 
 /* Writes what derives from results.json: summary.csv, the charts and report.html. */
 bool report_publish(const Results *results, const char *folder, bool with_png, GError **error);

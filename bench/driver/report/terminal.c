@@ -81,6 +81,15 @@ static void print_figures(StudyView study)
     print_lines(study_details(study));
 }
 
+void report_print_answer(StudyView study)
+{
+    g_auto(Answer) answer = study_answer(study);
+    Words *lines = study_cautions(study);
+    g_ptr_array_insert(lines, 0,
+                       g_strchomp(g_strjoin(" ", answer.finding->str, answer.grounds->str, NULL)));
+    print_lines(lines);
+}
+
 void report_print(const Results *results, bool all_tables)
 {
     bool with_tables = all_tables || !is_survey(results);
@@ -90,11 +99,7 @@ void report_print(const Results *results, bool all_tables)
     FOR_EACH_STUDY (study, results) {
         if (study.count < results->comparisons->len)
             print_title(study);
-        g_auto(Answer) answer = study_answer(study);
-        Words *lines = study_cautions(study);
-        g_ptr_array_insert(
-            lines, 0, g_strchomp(g_strjoin(" ", answer.finding->str, answer.grounds->str, NULL)));
-        print_lines(lines);
+        report_print_answer(study);
     }
     Words *remarks = results_remarks(results);
     if (!with_tables)
