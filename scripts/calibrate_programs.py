@@ -24,7 +24,7 @@ PYTHON = "/usr/bin/python3"
 LIBRARY = output(PYTHON, "-c", "import sysconfig; print(sysconfig.get_path('stdlib'))").strip()
 PROGRAMS = {
     "pycodestyle": [PYTHON, "-m", "pycodestyle", f"{LIBRARY}/argparse.py"],
-    "pygments": ["pygmentize", "-f", "html", f"{LIBRARY}/ast.py"],
+    "pygments": ["pygmentize", "-l", "python", "-f", "html", f"{LIBRARY}/ast.py"],
     "pyflakes": ["pyflakes3", f"{LIBRARY}/argparse.py", f"{LIBRARY}/inspect.py"],
     "sympy": [PYTHON, "-c", "import sympy"],
 }
