@@ -16,6 +16,7 @@ build/tests/engine: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c
 build/tests/answers: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c bench/driver/plan/*.c bench/driver/trace/*.c) \
 	$(addprefix bench/driver/report/,answer.c differences.c notes.c shape.c) \
 	bench/driver/store/results.c bench/worker/workloads/parameters.c
+build/tests/turn_length: bench/driver/program/turn_length.c
 build/tests/trace: $(wildcard bench/driver/trace/*.c) $(wildcard bench/driver/common/*.c)
 
 build/tests/%: tests/unit/%.c $(HEADERS) | packages

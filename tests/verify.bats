@@ -69,8 +69,22 @@ remark_has() {
     }
     refused "can only be lowered" --sweep maxfreelist=2000,2001
     refused "add source=system" --sweep growth=1.5,2
+    refused "sets PYTHONMALLOC" alloc=jemalloc,env.PYTHONMALLOC=debug
     refused "no such executable" exe=no-such-command
     refused "not an interpreter" python=/bin/true
+}
+
+@test "a study of programs runs in shards, resumes, and meets the gate" {
+    printf '%s\n' "variant = env.PAUSE=0.01" "variant = env.PAUSE=0.05" \
+        "program = sh -c 'sleep \$PAUSE'" "program = sh -c 'sleep \$PAUSE; true'" >naps.study
+    for shard in 1 2; do
+        run -1 churnbench verify --study naps.study --time 0.001 --fail-above 5 --shard $shard/2 --out $shard
+    done
+    run -1 churnbench verify --study naps.study --time 0.001 --fail-above 5 --shard 2/2 --out 2 --resume
+    says "1 comparisons are done, 0 to go"
+    run churnbench report 1 2 --out out
+    says "mean"
+    [ "$(column verdict)" = "baseline|slower|baseline|slower" ]
 }
 
 @test "a failing program fails, and so does a side whose status differs; a linter's status does not" {
@@ -87,6 +101,14 @@ remark_has() {
     run -3 verify --timeout 0.3 -- sh -c 'setsid sleep 60 & echo $! >pid; wait'
     says "had not ended after 0.3 s"
     run ! kill -0 "$(cat pid)"
+}
+
+@test "a program is held to --memory-limit, and so are all its sides together" {
+    hog=("$PYTHON" -c 'held = b"x" * (60 << 20); sum(range(1000000))')
+    run -3 verify --memory-limit 50 -- "${hog[@]}"
+    says "took over 50"
+    verify name=one name=two --memory-limit 100 -- "${hog[@]}"
+    remark_has "too large"
 }
 
 @test "nothing outlives a driver that is killed" {

@@ -3,6 +3,7 @@
 #include "common/progress.h"
 #include "common/text.h"
 #include "measure/engine.h"
+#include "program/ingredients.h"
 #include "program/manner.h"
 #include "program/turn_length.h"
 
@@ -19,7 +20,6 @@ typedef struct {
     int wait_status; /* that every run must end with */
     double tree_bytes;
     Manner manner;
-    Limits limits;
     cpu_set_t cores;
     Launch *launch;
     double turn_seconds;
@@ -28,7 +28,7 @@ typedef struct {
 
 char *program_admit(const Variant *variant, const Workload *workload, GError **error)
 {
-    char *fingerprint = side_admit(variant, workload->command, error);
+    char *fingerprint = ingredients_admit(variant, workload->command, error);
     if (!fingerprint && *variant->text)
         g_prefix_error(error, "%s: ", variant->text);
     return fingerprint;
@@ -67,8 +67,7 @@ static void start(Subject *subject, int layout, uint64_t seed)
     ProgramSubject *self = (ProgramSubject *)subject;
     g_autoptr(GError) error = NULL;
     Conditions conditions = {(guint32)(seed % G_MAXUINT32) + 1, self->manner.fixes_addresses,
-                             .cores = self->manner.uses_cores ? &self->cores : NULL,
-                             .timeout_seconds = self->limits.timeout_seconds};
+                             .cores = self->manner.uses_cores ? &self->cores : NULL};
     self->turn_seconds = turn_seconds(self);
     if (!(self->launch = side_launch(self->side, layout, conditions, &error)))
         row_fail(subject->row, error->message);
@@ -143,23 +142,23 @@ static void judge_ending(Row *row, const Trial *trial, const Trial *baseline)
 /* The very first run may read from disk and write bytecode, so it shows nothing typical. */
 static Trial *typical_trial(ProgramSubject *self, const Trial *baseline, GError **error)
 {
-    Trial *trial = side_trial(self->side, self->limits.timeout_seconds, error);
+    Trial *trial = side_trial(self->side, error);
     if (trial)
         judge_ending(self->subject.row, trial, baseline);
     if (trial && !self->subject.row->failure && (!baseline || trial->waits)) {
         g_autoptr(Trial) first = trial;
-        if ((trial = side_trial(self->side, self->limits.timeout_seconds, error)))
+        if ((trial = side_trial(self->side, error)))
             judge_ending(self->subject.row, trial, first);
     }
     return trial;
 }
 
 static void try_out(ProgramSubject *self, const Variant *variant, const Variants *all,
-                    const Workload *workload, Trials *trials)
+                    const Workload *workload, Limits limits, Trials *trials)
 {
     Row *row = self->subject.row;
     g_autoptr(GError) error = NULL;
-    self->side = side_new(variant, all, workload->command, self->limits.timeout_seconds, &error);
+    self->side = side_new(variant, all, workload->command, limits, &error);
     g_autoptr(Trial) trial =
         self->side ? typical_trial(self, trials->len ? trials->at[0] : NULL, &error) : NULL;
     if (!trial)
@@ -207,17 +206,16 @@ Subjects *program_subjects(Comparison *comparison, const Variants *variants,
     Side *first = NULL;
     for (guint i = 0; i < variants->len; i++) {
         ProgramSubject *self = BOXED((ProgramSubject){
-            {row_at(comparison, i), NULL, NULL, start, turn, stop, release}, .limits = limits});
+            {row_at(comparison, i), NULL, NULL, start, turn, stop, release}, subjects});
         subjects_add(subjects, &self->subject);
-        self->all = subjects;
         sched_getaffinity(0, sizeof self->cores, &self->cores);
-        try_out(self, variants->at[i], variants, workload, trials);
+        try_out(self, variants->at[i], variants, workload, limits, trials);
         first = first || !trials->len ? first : self->side;
     }
     *shape = (Shape){.cycle_ops = 1, .run_ns = 1e9, .fewest_rounds = FEWEST_RUNS};
     if (!first)
         return subjects;
-    Manner manner = manner_choose(first, trials, limits.timeout_seconds);
+    Manner manner = manner_choose(first, trials);
     comparison->remark = remark_on(variants, trials, &manner);
     g_clear_pointer(&manner.why, g_free);
     FOR_EACH (subject, subjects)

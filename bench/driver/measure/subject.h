@@ -2,12 +2,8 @@
  * knows no more of workers and programs than this. */
 #pragma once
 
+#include "common/limits.h"
 #include "store/results.h"
-
-typedef struct {
-    double timeout_seconds; /* for any one request, or one run of a program */
-    double memory_bytes;    /* resident */
-} Limits;
 
 /* What each subject does in one stretch of a round. */
 typedef struct {

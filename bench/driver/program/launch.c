@@ -88,7 +88,7 @@ bool launch_run(Launch *launch, double seconds, GError **error)
         launch->resumed_at = seconds_now();
         kill(-launch->group, SIGCONT);
     }
-    double timeout = launch->conditions.timeout_seconds;
+    double timeout = launch->program->limits.timeout_seconds;
     while (seconds > 0 && launch->wall_seconds < timeout) {
         double sleep = fmin(seconds, LONGEST_SLEEP_SECONDS);
         seconds -= sleep;

@@ -12,7 +12,6 @@ typedef struct {
     bool fixes_addresses;   /* by the seed alone */
     bool is_watched;        /* so that it leaves a footprint */
     const cpu_set_t *cores; /* NULL for the driver's own */
-    double timeout_seconds;
 } Conditions;
 
 typedef struct {

@@ -15,10 +15,9 @@ static char *find_conflict(const Trials *trials)
     return conflict;
 }
 
-static bool bears_stopping(Side *side, const Trials *trials, double timeout_seconds)
+static bool bears_stopping(Side *side, const Trials *trials)
 {
-    g_autoptr(Launch) launch = side_launch(
-        side, 0, (Conditions){g_random_int(), .timeout_seconds = timeout_seconds}, NULL);
+    g_autoptr(Launch) launch = side_launch(side, 0, (Conditions){g_random_int()}, NULL);
     while (launch && launch_run(launch, TURN_SECONDS, NULL) && !launch->has_ended) {
         launch_pause(launch);
         g_usleep((gulong)(1e6 * TURN_SECONDS * (trials->len - 1)));
@@ -29,12 +28,14 @@ static bool bears_stopping(Side *side, const Trials *trials, double timeout_seco
                LEAST_WORK_SHARE * trials->at[0]->cpu_seconds;
 }
 
-Manner manner_choose(Side *first, const Trials *trials, double timeout_seconds)
+Manner manner_choose(Side *first, const Trials *trials)
 {
     Manner manner = {.fixes_addresses = true};
     bool waits = false;
     bool hides_time = false;
+    double bytes = 0;
     FOR_EACH (trial, trials) {
+        bytes += trial->peak_bytes;
         manner.uses_cores |= trial->uses_cores;
         manner.fixes_addresses &= trial->takes_preload;
         waits |= trial->waits;
@@ -47,7 +48,9 @@ Manner manner_choose(Side *first, const Trials *trials, double timeout_seconds)
                                            : NULL;
     manner.by_wall_time = reason;
     reason = reason ? reason : conflict;
-    if (!reason && trials->len > 1 && !bears_stopping(first, trials, timeout_seconds))
+    if (!reason && bytes > first->program->limits.memory_bytes)
+        reason = "is too large for all the sides to be in memory at once";
+    if (!reason && trials->len > 1 && !bears_stopping(first, trials))
         reason = "behaves differently when it is stopped and continued";
     manner.takes_turns = !reason && trials->len > 1;
     if (reason)

@@ -13,4 +13,4 @@ typedef struct {
 
 /* `first` is the side of the first trial. It is run once more, to see how it takes being stopped.
  */
-Manner manner_choose(Side *first, const Trials *trials, double timeout_seconds);
+Manner manner_choose(Side *first, const Trials *trials);

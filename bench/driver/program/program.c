@@ -38,10 +38,10 @@ static bool open_channel(Program *program, GError **error)
     return true;
 }
 
-Program *program_new(char *const *command, const Words *variables, GError **error)
+Program *program_new(char *const *command, const Words *variables, Limits limits, GError **error)
 {
     g_autoptr(Program) program =
-        BOXED((Program){g_strdupv((char **)command), g_get_environ(),
+        BOXED((Program){g_strdupv((char **)command), g_get_environ(), limits,
                         .channel_file = memfd_create("channel", MFD_CLOEXEC), .preload_file = -1,
                         .allocator_file = -1});
     for (guint i = 0; variables && i < variables->len; i++) {

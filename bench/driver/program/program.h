@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/command.h"
+#include "common/limits.h"
 #include "launch/channel.h"
 
 /* One of bench/python/'s, and the versions whose insides it knows. */
@@ -16,6 +17,7 @@ extern const Module recorder_module, cap_module, counter_module;
 typedef struct {
     GStrv command;
     GStrv environment;
+    Limits limits; /* which launch.h and trial.h hold it to */
     Channel *channel;
     const Module *module;
     bool needs_module; /* in every Python that does real work */
@@ -27,7 +29,7 @@ typedef struct {
 } Program;
 
 /* `variables` are NAME=VALUE, over the driver's own environment; may be NULL. */
-Program *program_new(char *const *command, const Words *variables, GError **error);
+Program *program_new(char *const *command, const Words *variables, Limits limits, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 

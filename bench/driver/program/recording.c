@@ -139,7 +139,7 @@ static bool start(Program *program, GError **error)
 
 bool record_program(char *const *command, TraceWriter *writer, int *wait_status, GError **error)
 {
-    g_autoptr(Program) program = program_new(command, NULL, error);
+    g_autoptr(Program) program = program_new(command, NULL, (Limits){INFINITY, INFINITY}, error);
     if (!program)
         return false;
     program_use_module(program, &recorder_module);

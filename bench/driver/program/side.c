@@ -1,121 +1,22 @@
 #include "program/side.h"
 
-#include "build/core_build.h"
-#include "build/fingerprint.h"
 #include "build/python.h"
-#include "build/toolchain.h"
-
-enum { BUILT_IN_CAP = 2000 };
-
-static const char *const stock_keys[] = {"maxfreelist", "alloc", "python", "exe", "name", NULL};
-
-/* The cap that a stock interpreter is to be given; -1 if there is none. */
-static int64_t stock_cap(const Variant *variant)
-{
-    const char *cap = variant_setting(variant, "maxfreelist");
-    return cap && !variant_setting(variant, "source") ? g_ascii_strtoll(cap, NULL, 10) : -1;
-}
-
-static bool check_keys(const Variant *variant, GError **error)
-{
-    if (variant_setting(variant, "source"))
-        return !variant_setting(variant, "python") ||
-               BAD_INPUT(error, "source and python each name the interpreter; give one of them");
-    FOR_EACH_TEXT (key, value, variant->spec->settings)
-        if (!g_strv_contains(stock_keys, key) && !g_str_has_prefix(key, "env."))
-            return BAD_INPUT(error, "%s needs the interpreter to be rebuilt: add source=system",
-                             key);
-    return stock_cap(variant) <= BUILT_IN_CAP ||
-           BAD_INPUT(error,
-                     "a stock interpreter's cap can only be lowered from %d; to raise it, "
-                     "add source=system",
-                     BUILT_IN_CAP);
-}
-
-static char *find_executable(const char *name, GError **error)
-{
-    char *path = g_find_program_in_path(name);
-    return path ? path : REFUSED(error, "cannot run '%s': there is no such executable", name);
-}
-
-/* A version manager's shim, say, would be timed along with every start. */
-static char *find_python(const char *name, GError **error)
-{
-    g_autoptr(Words) command = words_new();
-    WORDS_ADD(command, name, "-c", "import sys; print(sys.executable)");
-    const char *path = toolchain_probe(command);
-    return path && *path == '/'
-               ? g_strdup(path)
-               : REFUSED(error, "python=%s is not an interpreter that can be run", name);
-}
-
-static char *find_allocator(const Variant *variant, GError **error)
-{
-    const char *flag = variant->allocator->link_flag;
-    g_autoptr(Words) command = toolchain_compiler(NULL, false);
-    words_add_printf(command, flag ? "-print-file-name=lib%s.so" : "-print-file-name=libc.so.6",
-                     flag ? flag + strlen("-l") : "");
-    if (!variant_check_installed(variant, error))
-        return NULL;
-    const char *named =
-        variant->allocator == &user_allocator ? variant->library : toolchain_probe(command);
-    char path[PATH_MAX];
-    return named && realpath(named, path) ? g_strdup(path)
-                                          : REFUSED(error, "cannot find %s", variant->library);
-}
-
-static GStrv command_for(const Variant *variant, char *const *typed)
-{
-    GStrv command = g_strdupv((char **)typed);
-    if (variant_setting(variant, "exe")) {
-        g_free(command[0]);
-        command[0] = g_strdup(variant_setting(variant, "exe"));
-    }
-    return command;
-}
-
-/* Even when all is cached it takes a while, so it lasts as long as the process. */
-static const Interpreter *interpreter_for(const Variant *variant, const char *own_python,
-                                          GError **error)
-{
-    static GData *known;
-    g_autofree char *key = g_strjoin("\n", variant->text, own_python, NULL);
-    if (!g_datalist_get_data(&known, key))
-        g_datalist_set_data(&known, key, interpreter_build(variant, own_python, error));
-    return g_datalist_get_data(&known, key);
-}
-
-char *side_admit(const Variant *variant, char *const *typed, GError **error)
-{
-    const char *python = variant_setting(variant, "python");
-    g_auto(GStrv) command = command_for(variant, typed);
-    g_autoptr(Words) inputs = words_new();
-    const Interpreter *interpreter = NULL;
-    if (!check_keys(variant, error) || !words_take(inputs, find_executable(command[0], error)) ||
-        (python && !words_take(inputs, find_python(python, error))) ||
-        (variant_setting(variant, "alloc") &&
-         !words_take(inputs, find_allocator(variant, error))) ||
-        (variant_setting(variant, "source") &&
-         !(interpreter = interpreter_for(variant, NULL, error))))
-        return NULL;
-    words_add_all(inputs, (const char *const *)command + 1);
-    WORDS_ADD(inputs, interpreter ? interpreter_fingerprint(interpreter) : NULL);
-    return fingerprint_words(inputs);
-}
+#include "program/ingredients.h"
 
 /* The command as it is, but for its environment. */
-static Program *plain_program(const Variant *variant, char *const *typed, GError **error)
+static Program *plain_program(const Variant *variant, char *const *typed, Limits limits,
+                              GError **error)
 {
-    g_auto(GStrv) command = command_for(variant, typed);
-    return program_new(command, variant->environment, error);
+    g_auto(GStrv) command = ingredient_command(variant, typed);
+    return program_new(command, variant->environment, limits, error);
 }
 
 /* Runs the command to find out, once for each environment that it is given. */
-static const char *own_python(const Variant *variant, char *const *command, double timeout_seconds,
+static const char *own_python(const Variant *variant, char *const *command, Limits limits,
                               GError **error)
 {
     static GData *known;
-    g_autoptr(Program) program = plain_program(variant, command, error);
+    g_autoptr(Program) program = plain_program(variant, command, limits, error);
     if (!program)
         return NULL;
     g_autoptr(Words) words = words_new();
@@ -126,22 +27,22 @@ static const char *own_python(const Variant *variant, char *const *command, doub
         return g_datalist_get_data(&known, key);
     program_use_module(program, &counter_module);
     program->needs_python = true;
-    g_autoptr(Trial) trial = trial_run(program, timeout_seconds, error);
+    g_autoptr(Trial) trial = trial_run(program, error);
     if (trial && !program_own_python(program))
         return REFUSED(error, "the program failed before it started Python: %s", trial->last_words);
     g_datalist_set_data(&known, key, trial ? g_strdup(program_own_python(program)) : NULL);
     return g_datalist_get_data(&known, key);
 }
 
-static bool find_stand_in(Side *side, char *const *command, double timeout_seconds, GError **error)
+static bool find_stand_in(Side *side, char *const *command, Limits limits, GError **error)
 {
-    const char *python = own_python(side->variant, command, timeout_seconds, error);
-    return python && (side->interpreter = interpreter_for(side->variant, python, error));
+    const char *python = own_python(side->variant, command, limits, error);
+    return python && (side->interpreter = ingredient_interpreter(side->variant, python, error));
 }
 
 static bool order_allocator(Program *program, const Variant *variant, GError **error)
 {
-    g_autofree char *path = find_allocator(variant, error);
+    g_autofree char *path = ingredient_allocator(variant, error);
     if (!path)
         return false;
     program_use_allocator(program, path);
@@ -163,10 +64,10 @@ static bool order_python(Program *program, char *path)
     return owned && g_strlcpy(program->channel->orders.python, owned, PATH_MAX);
 }
 
-Side *side_new(const Variant *variant, const Variants *all, char *const *command,
-               double timeout_seconds, GError **error)
+Side *side_new(const Variant *variant, const Variants *all, char *const *command, Limits limits,
+               GError **error)
 {
-    g_autoptr(Side) side = BOXED((Side){variant, plain_program(variant, command, error)});
+    g_autoptr(Side) side = BOXED((Side){variant, plain_program(variant, command, limits, error)});
     Program *program = side->program;
     if (!program)
         return NULL;
@@ -174,15 +75,15 @@ Side *side_new(const Variant *variant, const Variants *all, char *const *command
     bool has_source = variant_setting(variant, "source");
     FOR_EACH (other, all) {
         orders->relaunches |= variant_setting(other, "python") || variant_setting(other, "source");
-        if (stock_cap(other) >= 0)
-            side->timed_module = stock_cap(variant) >= 0 ? &cap_module : &counter_module;
+        if (ingredient_cap(other) >= 0 && !has_source)
+            side->timed_module = ingredient_cap(variant) >= 0 ? &cap_module : &counter_module;
     }
-    orders->cap = (int)stock_cap(variant);
+    orders->cap = (int)ingredient_cap(variant);
     program->needs_module = program->needs_python = orders->cap >= 0;
     const char *python = variant_setting(variant, "python");
     bool ready = (!variant_setting(variant, "alloc") || order_allocator(program, variant, error)) &&
-                 (!python || order_python(program, find_python(python, error))) &&
-                 (!has_source || find_stand_in(side, command, timeout_seconds, error));
+                 (!python || order_python(program, ingredient_python(python, error))) &&
+                 (!has_source || find_stand_in(side, command, limits, error));
     return ready ? g_steal_pointer(&side) : NULL;
 }
 
@@ -200,28 +101,29 @@ static bool set_up(Side *side, int layout, const Module *module, GError **error)
 }
 
 /* In a run of the interpreter alone, since the proof would leave its mark on the program. */
-static bool prove_cap(char *python, int cap, double timeout_seconds, GError **error)
+static bool prove_cap(char *python, int cap, Limits limits, GError **error)
 {
-    g_autoptr(Program) program = program_new((char *[]){python, "-c", "", NULL}, NULL, error);
+    g_autoptr(Program) program =
+        program_new((char *[]){python, "-c", "", NULL}, NULL, limits, error);
     if (!program)
         return false;
     program_use_module(program, &cap_module);
     program->needs_module = program->needs_python = program->channel->orders.proves_cap = true;
     program->channel->orders.cap = cap;
-    g_autoptr(Trial) trial = trial_run(program, timeout_seconds, error);
+    g_autoptr(Trial) trial = trial_run(program, error);
     return trial && (!trial->wait_status || BROKEN(error, "%s fails with a cap of %d: %s", python,
                                                    cap, trial->last_words));
 }
 
-Trial *side_trial(Side *side, double timeout_seconds, GError **error)
+Trial *side_trial(Side *side, GError **error)
 {
     const Module *module = side->timed_module ? side->timed_module : &counter_module;
     g_autoptr(Trial) trial =
-        set_up(side, 0, module, error) ? trial_run(side->program, timeout_seconds, error) : NULL;
+        set_up(side, 0, module, error) ? trial_run(side->program, error) : NULL;
     Channel *channel = side->program->channel;
     for (int i = 0; trial && module == &cap_module && i < MOST_PYTHONS; i++)
         if (*channel->pythons[i].module &&
-            !prove_cap(channel->pythons[i].file, channel->orders.cap, timeout_seconds, error))
+            !prove_cap(channel->pythons[i].file, channel->orders.cap, side->program->limits, error))
             return NULL;
     return g_steal_pointer(&trial);
 }

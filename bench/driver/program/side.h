@@ -11,18 +11,14 @@ typedef struct {
     const Module *timed_module;     /* NULL if the timed runs need none */
 } Side;
 
-/* Refuses keys that cannot be applied, and builds the variant's interpreter if it has one. Returns
- * the fingerprint of all that its runs depend on. The program is not run. */
-char *side_admit(const Variant *variant, char *const *command, GError **error);
-
 /* What any of `all` the variants needs inside its processes costs a little, so each side gets it.
  * With a `source`, this runs the program once, to see which interpreter it is to stand in for. */
-Side *side_new(const Variant *variant, const Variants *all, char *const *command,
-               double timeout_seconds, GError **error);
+Side *side_new(const Variant *variant, const Variants *all, char *const *command, Limits limits,
+               GError **error);
 void side_free(Side *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Side, side_free)
 
-Trial *side_trial(Side *side, double timeout_seconds, GError **error);
+Trial *side_trial(Side *side, GError **error);
 /* What its trial showed it to run on, for a row's `setup`. */
 json_t *side_describe(const Side *side);
 /* Whether they differ in an executable that cannot be linked again in other layouts. */

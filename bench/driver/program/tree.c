@@ -76,8 +76,10 @@ double tree_resident_bytes(const GArray *tree)
         GPid pid = g_array_index(tree, Descendant, i).pid;
         if (g_array_index(tree, Descendant, i).is_vforked)
             continue;
-        g_autofree char *shares = process_file(pid, "smaps_rollup");
         g_autofree char *status = process_file(pid, "status");
+        if (tree->len == 1) /* then there is no need to go through its pages */
+            return bytes_at(status, "\nVmRSS:");
+        g_autofree char *shares = process_file(pid, "smaps_rollup");
         own += bytes_at(shares, "\nPss_Anon:") + bytes_at(shares, "\nPss_Shmem:");
         libraries = MAX(libraries, bytes_at(status, "\nRssFile:"));
     }

@@ -1,5 +1,6 @@
 #include "program/trial.h"
 
+#include "common/text.h"
 #include "program/reach.h"
 #include "program/tree.h"
 
@@ -15,7 +16,8 @@ typedef struct {
     double latest_bytes;
 } Looks;
 
-static void look(const Launch *launch, Reach *reach, Looks *looks, Trial *trial)
+/* Fails if the program has outgrown its limit. */
+static bool look(const Launch *launch, Reach *reach, Looks *looks, Trial *trial, GError **error)
 {
     bool was_held_up = process_is_running(launch->keeper); /* by the watch on its footprint */
     g_autoptr(GArray) tree = tree_below(launch->keeper);
@@ -29,25 +31,29 @@ static void look(const Launch *launch, Reach *reach, Looks *looks, Trial *trial)
     looks->crowded += running > 1;
     /* A fork or an exit in mid-look can count memory twice, so a peak must be seen twice running.
      */
-    double bytes = tree->len > 1 ? tree_resident_bytes(tree) : 0;
-    trial->tree_bytes = fmax(trial->tree_bytes, fmin(bytes, looks->latest_bytes));
+    double bytes = tree_resident_bytes(tree);
+    double sure_bytes = fmin(bytes, looks->latest_bytes);
     looks->latest_bytes = bytes;
+    if (tree->len > 1)
+        trial->tree_bytes = fmax(trial->tree_bytes, sure_bytes);
+    if (sure_bytes <= launch->program->limits.memory_bytes)
+        return true;
+    g_autofree char *limit = text_bytes(launch->program->limits.memory_bytes);
+    return BROKEN(error, "the program took over %s; --memory-limit allows more", limit);
 }
 
-Trial *trial_run(Program *program, double timeout_seconds, GError **error)
+Trial *trial_run(Program *program, GError **error)
 {
     Channel *channel = program->channel;
     channel->orders.proving = true;
-    g_autoptr(Launch) launch = launch_new(
-        program,
-        (Conditions){g_random_int(), .is_watched = true, .timeout_seconds = timeout_seconds},
-        error);
+    g_autoptr(Launch) launch =
+        launch_new(program, (Conditions){g_random_int(), .is_watched = true}, error);
     g_autoptr(Reach) reach = reach_new(program);
     g_autoptr(Trial) trial = g_new0(Trial, 1);
     Looks looks = {0};
     bool is_sound = launch;
     while (is_sound && (is_sound = launch_run(launch, LOOK_SECONDS, error)) && !launch->has_ended)
-        look(launch, reach, &looks, trial);
+        is_sound = look(launch, reach, &looks, trial, error);
     channel->orders.proving = false;
     if (!is_sound)
         return NULL;

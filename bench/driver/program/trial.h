@@ -19,7 +19,7 @@ typedef struct {
 } Trial;
 
 /* Fails if the orders did not take effect, but not because the program failed. */
-Trial *trial_run(Program *program, double timeout_seconds, GError **error);
+Trial *trial_run(Program *program, GError **error);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 DEFINE_LIST(Trials, trials, Trial, trial_free)
