@@ -65,7 +65,7 @@ def run_alone(command: list[str], variables: Variables) -> float:
     """Its processor time."""
     process = subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
     _, process.returncode, usage = os.wait4(process.pid, 0)
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def self_comparison(options: argparse.Namespace, _: str) -> None:
@@ -98,8 +98,8 @@ def planted_cost(options: argparse.Namespace, folder: str) -> None:
         row, wall = verify(command, SECONDS_A_SIDE / 3, plain, plain | {"PLANTED_PERCENT": "1"})
         found += row["verdict"] == "slower" and wall <= 2 * SECONDS_A_SIDE
         print(f"  {name}: {float(row['ratio']):.4f} {row['verdict']} in {wall:.1f} s", flush=True)
-    report(f"a planted 1% is found {found} times in {options.repeats}, in {SECONDS_A_SIDE} s a side",
-           "9 in 10", found >= 0.9 * options.repeats)
+    report(f"a planted 1% is found {found} times in {options.repeats}",
+           f"9 in 10, in {SECONDS_A_SIDE} s a side", found >= 0.9 * options.repeats)
 
 
 def effects(folder: str) -> list[Effect]:

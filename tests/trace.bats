@@ -120,8 +120,9 @@ for i in range(50000): $making"
 
 # has_the_work COMMAND...: records it, and checks that the trace has launched.py's work, once.
 has_the_work() {
-    run -0 churnbench record -o app.trace -- "$@"
-    [[ $output =~ ([0-9]+)\ tuples,.*5-20:\ ([0-9]+)\.([0-9])% ]]
+    local profile
+    profile=$(churnbench record -o app.trace -- "$@" 2>&1)
+    [[ $profile =~ ([0-9]+)\ tuples,.*5-20:\ ([0-9]+)\.([0-9])% ]]
     local long_tuples=$((BASH_REMATCH[1] * ${BASH_REMATCH[2]}${BASH_REMATCH[3]} / 1000))
     ((long_tuples > 299000 && long_tuples < 330000))
 }

@@ -1,6 +1,7 @@
 # Ways to start launched.py, for the tests of `record` and `verify`.
 
 LAUNCHED=$ROOT/tests/programs/launched.py
+# shellcheck disable=SC2034 # the tests use it
 BUSY='sum(i * i for i in range(3000000))' # long enough to be real work
 
 # Prints one command a line, and makes the files that they need.

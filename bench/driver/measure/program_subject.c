@@ -232,7 +232,8 @@ void program_remark_on_times(Comparison *comparison, const Subjects *subjects)
         return;
     g_autofree char *alone = text_duration(1e9 * total_mean(tally.alone));
     g_autofree char *earlier = comparison->remark;
-    comparison->remark = g_strdup_printf("%s%sThe sides shared the caches, so all their times are "
-                                         "long: alone, the baseline took about %s.",
-                                         earlier ? earlier : "", earlier ? " " : "", alone);
+    comparison->remark =
+        g_strdup_printf("%s%sThe sides shared the caches, so their times are long "
+                        "and their differences may read low. Alone, the baseline took about %s.",
+                        earlier ? earlier : "", earlier ? " " : "", alone);
 }

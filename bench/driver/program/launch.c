@@ -84,7 +84,7 @@ static void trim_log(const Launch *launch)
 
 bool launch_run(Launch *launch, double seconds, GError **error)
 {
-    if (!launch->resumed_at) {
+    if (launch->resumed_at == 0) {
         launch->resumed_at = seconds_now();
         kill(-launch->group, SIGCONT);
     }
