@@ -1,7 +1,7 @@
 /* What the driver and a worker say to each other. Each request gets one reply, and the worker
  * opens with a reply of its own once it is ready. Its complaints go to stderr.
  *
- *     WORKER serve LIBRARY WORKLOAD SEED LAYOUT [KEY=VALUE...]
+ *     WORKER serve LIBRARY WORKLOAD SEED ADDRESS_SEED [KEY=VALUE...]
  *     WORKER explain LIBRARY
  *     WORKER check LIBRARY quick|full
  *

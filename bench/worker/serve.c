@@ -51,12 +51,12 @@ static bool next_turn(void)
 void serve_workload(char **arguments)
 {
     static Staging staging;
-    /* The system's own random addresses are off, so that a layout can be tried again just as it
-     * was. Its number moves the stack and later mappings instead. */
-    uint64_t layout = scramble(strtoull(arguments[3], NULL, 10));
-    (void)mmap(NULL, 1 + random_below(&layout, MOST_MAPPING_SHIFT_BYTES), PROT_NONE,
+    /* The system's own random addresses are off, so that a round can be tried again just as it
+     * was. A seed moves the stack and later mappings instead. */
+    uint64_t addresses = scramble(strtoull(arguments[3], NULL, 10));
+    (void)mmap(NULL, 1 + random_below(&addresses, MOST_MAPPING_SHIFT_BYTES), PROT_NONE,
                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    *(volatile char *)alloca(1 + random_below(&layout, MOST_STACK_SHIFT_BYTES)) = 0;
+    *(volatile char *)alloca(1 + random_below(&addresses, MOST_STACK_SHIFT_BYTES)) = 0;
 
     reply = worker_start(arguments[0]);
     stage_choose(&staging, arguments[1], arguments + 4);

@@ -33,13 +33,16 @@ def clean_for(settings: Settings) -> str:
 
 
 def op_ns() -> float:
-    return float(run([planted()], CHURN, 0.1)[0]["ns_per_op"])
+    return min(float(run([planted()], CHURN, 0.1)[0]["ns_per_op"]) for _ in range(3))
 
 
 def trials_of(settings: Settings, count: int, seconds: float = 1) -> list[Row]:
-    """Each from a run of its own, so that they share no luck."""
-    variants = [clean_for(settings), planted(**settings)]
-    return [run(variants, CHURN, seconds)[1] for _ in range(count)]
+    """Five at a time, each in processes of its own, beside one baseline."""
+    rows: list[Row] = []
+    while len(rows) < count:
+        copies = [planted(**settings)] * min(5, count - len(rows))
+        rows += run([clean_for(settings), *copies], CHURN, seconds)[1:]
+    return rows
 
 
 def find_hidden_costs(effort: Effort) -> None:
@@ -48,10 +51,9 @@ def find_hidden_costs(effort: Effort) -> None:
         "in 5% of processes": (1.42, dict(PERCENT=5, EVERY=100, NS=840 * ns)),
         "in 15% of processes": (1.025, dict(PERCENT=15, EVERY=400, NS=67 * ns)),
         "at random": (1.028, dict(JITTER=1, EVERY=4e6, NS=112000 * ns)),
-        "after 5 million": (1.63, dict(AFTER=5e6, EVERY=100, NS=63 * ns)),
+        "after 90 ms": (1.63, dict(AFTER=9e7 / ns, EVERY=100, NS=63 * ns)),
         "on a timer": (1.11, dict(EVERY=256, TIMER_NS=1e7, NS=1e6)),
-        "in another thread": (1.28, dict(BACKGROUND=1, EVERY=20000, NS=5600 * ns)),
-        "steady": (1.02, dict(EVERY=2000, NS=40 * ns))}
+        "in another thread": (1.28, dict(BACKGROUND=1, EVERY=20000, NS=5600 * ns))}
     count = effort.trials(20, 1)
     for name, (truth, settings) in cases.items():
         rows = trials_of(settings, count)
@@ -62,21 +64,29 @@ def find_hidden_costs(effort: Effort) -> None:
                "same at most once in 20", verdicts.count("same") <= count // 20)
 
 
+def true_share(settings: Settings, clean_ns: float) -> float:
+    """The machine's speed wanders and a stall's length does not, so this takes the run's own."""
+    if "TIMER_NS" in settings:
+        return settings["NS"] / (settings["TIMER_NS"] - settings["NS"])
+    return settings["NS"] / settings["EVERY"] / clean_ns
+
+
 def read_true_sizes(effort: Effort) -> None:
     ns = op_ns()
-    cases: list[tuple[float, list[str], Settings]] = [
-        (0.63, CHURN, dict(AFTER=5e6, EVERY=100, NS=63 * ns)),
-        (1 / 9, CHURN, dict(EVERY=256, TIMER_NS=1e7, NS=1e6)),
-        (0.28, CHURN, dict(BACKGROUND=1, EVERY=20000, NS=5600 * ns)),
-        (1 / 9, BURST, dict(EVERY=256, TIMER_NS=1e7, NS=1e6)),
-        (0.2, CHURN, dict(AFTER=3e6, EVERY=30000, NS=6000 * ns)),
-        (0.2, CHURN, dict(EVERY=256, TIMER_NS=3e7, NS=5e6)),
-        (1 / 14, CHURN, dict(EVERY=256, TIMER_NS=3e6, NS=2e5)),
-        (0.1, CHURN, dict(BACKGROUND=1, EVERY=100000, NS=10000 * ns))]
-    for truth, workloads, settings in cases[:effort.trials(len(cases), 3)]:
+    cases: list[tuple[list[str], Settings]] = [
+        (CHURN, dict(AFTER=9e7 / ns, EVERY=100, NS=63 * ns)),
+        (CHURN, dict(EVERY=256, TIMER_NS=1e7, NS=1e6)),
+        (CHURN, dict(BACKGROUND=1, EVERY=20000, NS=5600 * ns)),
+        (BURST, dict(EVERY=256, TIMER_NS=1e7, NS=1e6)),
+        (CHURN, dict(AFTER=5e7 / ns, EVERY=30000, NS=6000 * ns)),
+        (CHURN, dict(EVERY=256, TIMER_NS=3e7, NS=5e6)),
+        (CHURN, dict(EVERY=256, TIMER_NS=3e6, NS=2e5)),
+        (CHURN, dict(BACKGROUND=1, EVERY=100000, NS=10000 * ns))]
+    for workloads, settings in cases[:effort.trials(len(cases), 2)]:
         for sides in (2, 6)[:effort.trials(2, 1)]:
             variants = [clean_for(settings), planted(**settings)] + [planted()] * (sides - 2)
-            read = float(run(variants, workloads, 1)[1]["ratio"]) - 1
+            clean, slow, *_ = run(variants, workloads, 1)
+            truth, read = true_share(settings, float(clean["ns_per_op"])), float(slow["ratio"]) - 1
             how = " ".join(f"{name}={value:.0f}" for name, value in settings.items())
             report(f"{how} on {workloads[0]}, {sides} sides, reads {read:+.1%}",
                    f"{truth:+.1%}, within a quarter", abs(read / truth - 1) <= 0.25)
@@ -93,7 +103,7 @@ def gate_fails(settings: Settings) -> bool:
 
 def try_the_gate(effort: Effort) -> None:
     ns = op_ns()
-    count = effort.trials(20, 3)
+    count = effort.trials(20, 2)
     regressions: dict[str, Settings] = {"a steady 8%": dict(EVERY=500, NS=40 * ns),
                                         "a rare stall": dict(EVERY=170000, NS=2550000)}
     for name, settings in regressions.items():

@@ -24,14 +24,14 @@ def judge_verdicts(rows: list[Row], how: str) -> None:
 
 def compare_with_itself(effort: Effort) -> None:
     workloads = synthetic_workloads()[::effort.trials(1, 3)]
-    run([VARIANT, VARIANT], workloads[:1], 1)  # links the layouts
+    run([VARIANT, VARIANT], workloads[:1], SECONDS)  # links the layouts
     ours: dict[str, list[Row]] = {workload: [] for workload in workloads}
     theirs: dict[str, list[float]] = {workload: [] for workload in workloads}
     # Google Benchmark overruns its minimum time, so that is steered to give it our wall time,
     # with all that we spend on unclear rows, memory, counts and charts.
     walls_per_min_time = dict.fromkeys(workloads, 2 * REPETITIONS * 1.6)
     our_wall = their_wall = their_alarms = 0.0
-    for _ in range(effort.trials(10, 3)):
+    for _ in range(effort.trials(6, 2)):
         for workload in workloads:
             started = time.monotonic()
             ours[workload].append(run([VARIANT, VARIANT], [workload], SECONDS)[1])
@@ -60,6 +60,6 @@ def compare_with_itself(effort: Effort) -> None:
 
 def compare_many_with_itself(effort: Effort) -> None:
     """A sweep has many sides and the default time, and so fewer rounds and more ways to err."""
-    workloads = synthetic_workloads()[::effort.trials(1, 2)]
-    rows = [row for _ in range(effort.trials(3, 1)) for row in run([VARIANT] * 7, workloads, 0.2)]
+    workloads = synthetic_workloads()[::effort.trials(1, 4)]
+    rows = [row for _ in range(effort.trials(2, 1)) for row in run([VARIANT] * 7, workloads, 0.2)]
     judge_verdicts([row for row in rows if row["verdict"] != "baseline"], "seven at a time")

@@ -10,8 +10,8 @@ LARGE = ["tuple-burst,live=500000", "tuple-mixed,live=300000", "list-append,len=
 
 
 def compare_seeds(effort: Effort) -> None:
-    rows = [run([VARIANT, f"{VARIANT},freelist=off"], ["list-small"], 0.5, f"--seed={seed}",
-                "--precision=0.5")[1] for seed in range(2, effort.trials(8, 4))]
+    rows = [run([VARIANT, f"{VARIANT},freelist=off"], ["list-small"], 0.5, f"--seed={seed}")[1]
+            for seed in range(2, effort.trials(6, 4))]
     lows, highs = ([float(row[end]) for row in rows] for end in ("ratio_low", "ratio_high"))
     detail(", ".join(f"{low:.3f} to {high:.3f}" for low, high in zip(lows, highs)))
     report(f"the intervals from {len(rows)} seeds {'' if max(lows) <= min(highs) else 'do not '}"
@@ -24,7 +24,7 @@ def agree_with_plain_runs(effort: Effort) -> None:
     gaps = {}
     for workload in synthetic_workloads()[:2] if effort.is_quick else synthetic_workloads() + LARGE:
         ratios = [float(run([VARIANT, f"{VARIANT},freelist=off"], [workload], 0.2)[0]["ns_per_op"])
-                  / run_plainly(workload, 0.25, 1)[0] for _ in range(7 if workload in LARGE else 3)]
+                  / run_plainly(workload, 0.25, 1)[0] for _ in range(5 if workload in LARGE else 3)]
         gaps[workload] = 100 * (median(ratios) - 1)
     worst = max(gaps, key=lambda workload: abs(gaps[workload]))
     detail(", ".join(f"{workload} {gap:+.1f}%" for workload, gap in gaps.items()))

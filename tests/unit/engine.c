@@ -241,14 +241,14 @@ TEST(precision_is_reached_or_its_bound_is)
 
 TEST(looking_again_and_again_gives_no_more_false_verdicts)
 {
-    enum { TRIALS = 400 };
+    enum { TRIALS = 1000 };
     int false_verdicts = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         Verdict verdict =
             measure((struct Machine){.layout_luck = 0.06}, 2, (Costs){0}, plain(0.1)).verdict;
         false_verdicts += verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER;
     }
-    assert_in_range(false_verdicts, 0, TRIALS / 100 + 2);
+    assert_in_range(false_verdicts, 0, TRIALS / 100);
 }
 
 TEST(the_gate_goes_on_until_it_has_shown_a_row_to_be_fine_or_not)

@@ -148,14 +148,6 @@ TEST(the_gate_allows_for_the_number_of_rows)
     assert_true(surely_above(simulated(1.2, 0.02), 1.05, ROWS));
 }
 
-TEST(the_time_advised_settles_an_unclear_row)
-{
-    Estimate unclear = {0.02, 0.015, 11};
-    assert_int_equal(estimate_verdict(unclear), VERDICT_UNCLEAR);
-    unclear.standard_error /= sqrt(effort_to_settle(unclear));
-    assert_int_equal(estimate_verdict(unclear), VERDICT_SLOWER);
-}
-
 TEST(too_few_samples_give_no_verdict)
 {
     Estimate estimate = paired_ratio((PairedSamples){(double[]){2}, (double[]){1}, 1});

@@ -132,9 +132,9 @@ static AloneFinding judge_alone(const Paired *paired, const Fit *alone)
                           2 * paired->scatter / sqrt((double)MAX(1, alone->count)));
     if (!(gap > allowed))
         return ALONE_AGREES;
-    bool is_sure =
-        alone->count >= FEWEST_OLD_ROUNDS &&
-        estimate_interval(fits_mean(alone, 1, false), 0.999).high < exp(alone->log_ratio + gap);
+    bool is_sure = alone->count >= FEWEST_OLD_ROUNDS &&
+                   estimate_interval(fits_mean(alone, 1, MOST_LAYOUTS, false), 0.999).high <
+                       exp(alone->log_ratio + gap);
     return is_sure || alone->count >= ENOUGH_OLD_ROUNDS ? ALONE_DIFFERS : ALONE_IN_DOUBT;
 }
 
@@ -173,7 +173,9 @@ Estimate corrected_ratio(const Observations *workloads, size_t count)
         fits[i] = fit_workload(&workloads[i], &doubt);
         sums += plain.log_ratio;
     }
-    Estimate estimate = fits_mean(fits, count, !has_steady_times(workloads));
+    Estimate estimate =
+        fits_mean(fits, count, workloads->layouts > 1 ? (size_t)workloads->layouts : MOST_LAYOUTS,
+                  !has_steady_times(workloads));
     estimate.set_aside = sums / (double)count - estimate.log_ratio;
     estimate.doubt = doubt / (double)count;
     estimate.looks = count == 1 ? workloads->looks : 0; /* nobody waited for a mean to settle */

@@ -13,6 +13,7 @@ typedef struct {
     PairedSamples rounds, steady, retries;
     PairedSamples alone, alone_steady, aged_steady;
     int looks;
+    int layouts; /* after which the rounds went through them again; 0 if they never did */
 } Observations;
 
 /* The geometric mean of several workloads' ratios; none if any has fewer than two rounds. */

@@ -16,7 +16,8 @@ Observations rows_observed(const Row *variant, const Row *baseline)
                           PAIRED(SERIES_ALONE_NS),
                           PAIRED(SERIES_ALONE_STEADY_NS),
                           PAIRED(SERIES_AGED_STEADY_NS),
-                          MAX(variant->looks, baseline->looks)};
+                          MAX(variant->looks, baseline->looks),
+                          MIN(variant->layouts, MOST_LAYOUTS)};
 }
 
 Estimate rows_ratio(const Row *variant, const Row *baseline)
@@ -29,7 +30,7 @@ Estimate rows_peak_ratio(const Row *variant, const Row *baseline)
 {
     PairedSamples peaks = PAIRED(SERIES_PEAK_BYTES);
     g_auto(Fit) fit = peaks.count > 1 ? fit_sums(peaks) : (Fit){0};
-    return fit.count ? fits_mean(&fit, 1, false) : no_estimate();
+    return fit.count ? fits_mean(&fit, 1, MOST_LAYOUTS, false) : no_estimate();
 }
 
 Estimate row_estimate(const Comparison *comparison, guint index)

@@ -71,8 +71,9 @@ static double twins_inflation(const double *errors, size_t count)
 
 /* Workloads run on the same layouts, so their errors are not independent: they are added up
  * layout by layout. The degrees of freedom are Satterthwaite's. */
-Estimate fits_mean(const Fit *fits, size_t count, bool in_twins)
+Estimate fits_mean(const Fit *fits, size_t count, size_t period, bool in_twins)
 {
+    g_assert(period <= MOST_LAYOUTS);
     double errors[MOST_LAYOUTS] = {0};
     size_t layouts = 0;
     double log_ratio = 0;
@@ -81,8 +82,8 @@ Estimate fits_mean(const Fit *fits, size_t count, bool in_twins)
     for (const Fit *fit = fits; fit < fits + count; fit++) {
         double mean = gsl_stats_mean(fit->influences, 1, fit->count);
         for (size_t i = 0; i < fit->count; i++)
-            errors[i % MOST_LAYOUTS] += (fit->influences[i] - mean) / (double)(fit->count * count);
-        layouts = CLAMP(fit->count, layouts, MOST_LAYOUTS);
+            errors[i % period] += (fit->influences[i] - mean) / (double)(fit->count * count);
+        layouts = CLAMP(fit->count, layouts, period);
         log_ratio += fit->log_ratio / (double)count;
         double variance = gsl_stats_variance(fit->influences, 1, fit->count) / (double)fit->count;
         variances += variance;
@@ -118,10 +119,12 @@ double estimate_half_width(Estimate estimate)
     return log(interval.high / interval.low) / 2;
 }
 
-/* Look number n may err half as often as the one before, so all together err no more than one. */
+/* All looks together must err no more than one at 99%. Halving would just do, were the t interval
+ * exact; for the trimmed mean of a few rounds it errs a little more often than it says. */
 static Interval strict_interval(Estimate estimate, size_t rows)
 {
-    return estimate_interval(estimate, 1 - ldexp(FALSE_VERDICTS, -estimate.looks) / (double)rows);
+    return estimate_interval(estimate,
+                             1 - FALSE_VERDICTS * pow(0.4, estimate.looks) / (double)rows);
 }
 
 Verdict estimate_verdict(Estimate estimate)
@@ -139,17 +142,6 @@ Verdict estimate_verdict(Estimate estimate)
 bool surely_above(Estimate estimate, double limit, size_t rows)
 {
     return strict_interval(estimate, rows).low > limit;
-}
-
-/* An interval narrows with the square root of the time. A difference right at the 1% line
- * would never settle, hence the floor on the room. */
-double effort_to_settle(Estimate estimate)
-{
-    double difference = fabs(estimate.log_ratio);
-    double shortfall = difference > NEGLIGIBLE ? half_width(estimate, 0.99) / difference
-                                               : half_width(estimate, 0.95) /
-                                                     MAX(NEGLIGIBLE - difference, NEGLIGIBLE / 4);
-    return 2 * MAX(1, shortfall * shortfall);
 }
 
 void pareto_front(const double *x, const double *y, size_t count, bool *on_front)

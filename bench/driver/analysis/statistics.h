@@ -5,8 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Round number i runs on layout i modulo this, so rounds that far apart share their luck. */
-enum { MOST_LAYOUTS = 100 };
+enum { MOST_LAYOUTS = 400 };
 
 /* A difference that does not count. */
 #define NEGLIGIBLE 0.01
@@ -60,8 +59,9 @@ typedef struct {
 } Interval;
 
 Estimate no_estimate(void);
-/* Their geometric mean. With `in_twins`, neighbouring rounds may share their luck. */
-Estimate fits_mean(const Fit *fits, size_t count, bool in_twins);
+/* Their geometric mean. Rounds that are `period` apart ran on one layout, and share its luck; with
+ * `in_twins`, so may neighbours. */
+Estimate fits_mean(const Fit *fits, size_t count, size_t period, bool in_twins);
 
 /* `confidence` is two-sided, such as 0.95. */
 Interval estimate_interval(Estimate estimate, double confidence);
@@ -71,9 +71,6 @@ Verdict estimate_verdict(Estimate estimate);
 
 /* Whether the ratio is above `limit`, at 99% confidence over `rows` such questions together. */
 bool surely_above(Estimate estimate, double limit, size_t rows);
-
-/* How many times the measuring time would probably turn `unclear` into a verdict. */
-double effort_to_settle(Estimate estimate);
 
 /* Marks the points that no other beats on one axis and matches on the other. Less is better. */
 void pareto_front(const double *x, const double *y, size_t count, bool *on_front);

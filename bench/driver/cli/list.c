@@ -22,7 +22,7 @@ static void print_allocators(void)
     puts("\nAllocators (alloc=):");
     for (const Allocator *allocator = allocators; allocator->name; allocator++)
         printf("  %-13s %s%s\n", allocator->name,
-               allocator->needs.package ? "needs " : "the C library's",
+               allocator->needs.package ? "needs " : "always there",
                allocator->needs.package ? allocator->needs.package : "");
     printf("  %-13s %s\n", user_allocator.name, "any shared library that defines malloc");
     printf("  %-13s %s\n", "pymalloc",

@@ -51,7 +51,7 @@ static double follow_memory(const WorkerSubject *self, uint64_t seed, Shape *sha
 {
     Row *row = self->subject.row;
     g_autoptr(Process) process =
-        worker_subject_spawn(self, self->worker->first_layout, 0, seed, "heap=empty");
+        worker_subject_spawn(self, self->worker->first_layout, seed, "heap=empty");
     if (worker_subject_stands(self, process) && reply_number(process, "cycle_ops") < 1)
         row_fail(row, "the workload's set_up gave a cycle of no operations");
     if (row->failure)
@@ -128,7 +128,7 @@ Shape measure_memory(const Subjects *workers, uint64_t seed, int *rss_cycles)
 
 void measure_counts(const WorkerSubject *self, uint64_t seed)
 {
-    g_autoptr(Process) process = worker_subject_spawn(self, self->worker->inspector, 0, seed, NULL);
+    g_autoptr(Process) process = worker_subject_spawn(self, self->worker->inspector, seed, NULL);
     process_ask(process, REQUEST_POPULATE, 0);
     process_ask(process, REQUEST_COUNTS, 0);
     if (worker_subject_stands(self, process))
@@ -137,7 +137,7 @@ void measure_counts(const WorkerSubject *self, uint64_t seed)
 
 static Process *populated(const WorkerSubject *self, uint64_t seed)
 {
-    Process *process = worker_subject_spawn(self, self->worker->first_layout, 0, seed, NULL);
+    Process *process = worker_subject_spawn(self, self->worker->first_layout, seed, NULL);
     process_ask(process, REQUEST_POPULATE, 0);
     return process;
 }

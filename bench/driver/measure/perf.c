@@ -57,7 +57,8 @@ static bool watch(const WorkerSubject *worker, int layout, uint64_t seed, double
     g_autofree char *executable = recipe_link(worker->worker->recipe, layout, error);
     if (!executable)
         return false;
-    g_autoptr(Process) process = worker_subject_spawn(worker, executable, layout, seed, NULL);
+    g_autoptr(Process) process =
+        worker_subject_spawn(worker, executable, seed + (uint64_t)layout * ATTEMPTS, NULL);
     double cycle_ops = fmax(1, reply_number(process, "cycle_ops"));
     process_ask(process, REQUEST_POPULATE, 0);
     advance(process, 2 * cycle_ops, ns_per_op);

@@ -4,9 +4,11 @@
 #include "common/text.h"
 #include "measure/machine.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
@@ -144,12 +146,37 @@ void reply_count_metrics(const Process *process, Row *row)
     }
 }
 
-static void prepare_child(void *unused)
+typedef struct {
+    char **command, **environment;
+    int requests, replies, complaints;
+} Child;
+
+static int become_worker(void *context)
 {
-    command_tie_to_parent(unused);
+    const Child *child = context;
+    command_tie_to_parent(NULL);
     setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     personality(ADDR_NO_RANDOMIZE);
+    /* All are first moved clear of the numbers that they are to have. */
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int wanted[] = {nothing, nothing, child->complaints, [REQUEST_FD] = child->requests,
+                    child->replies};
+    for (int number = 0; number <= REPLY_FD; number++)
+        wanted[number] = fcntl(wanted[number], F_DUPFD_CLOEXEC, REPLY_FD + 1);
+    for (int number = 0; number <= REPLY_FD; number++)
+        dup2(wanted[number], number);
+    execve(child->command[0], child->command, child->environment);
+    const char *problem = strerrordesc_np(errno);
+    return write(STDERR_FILENO, problem, strlen(problem)) > 0 ? EXIT_FAILURE : 2;
+}
+
+/* A run starts ten thousand workers, and a fork would copy the driver's page tables for each. */
+static GPid spawn(Child child)
+{
+    char stack[1 << 16];
+    GPid pid = clone(become_worker, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &child);
+    return MAX(0, pid);
 }
 
 Process *process_start(Words *command, Words *environment, Limits limits)
@@ -162,16 +189,12 @@ Process *process_start(Words *command, Words *environment, Limits limits)
                  fcntl(complaints[0], F_SETFL, O_NONBLOCK) == 0;
     Process *process =
         BOXED((Process){0, requests[1], replies[0], complaints[0], g_string_new(NULL), limits});
-    g_autoptr(GError) error = NULL;
-    if (!piped)
-        process->failure = g_strdup("too many open files; raise `ulimit -n`");
-    else if (!g_spawn_async_with_pipes_and_fds(
-                 NULL, (const char *const *)words_vector(command),
-                 (const char *const *)words_vector(environment),
-                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, NULL, -1,
-                 -1, complaints[1], (int[]){requests[0], replies[1]}, (int[]){REQUEST_FD, REPLY_FD},
-                 2, &process->pid, NULL, NULL, NULL, &error))
-        process->failure = g_strdup(error->message);
+    if (piped)
+        process->pid = spawn((Child){words_vector(command), words_vector(environment), requests[0],
+                                     replies[1], complaints[1]});
+    if (!process->pid)
+        process->failure =
+            g_strconcat("cannot start a worker (see `ulimit -a`): ", g_strerror(errno), NULL);
     close(requests[0]);
     close(replies[1]);
     close(complaints[1]);

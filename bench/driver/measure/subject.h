@@ -24,6 +24,9 @@ typedef struct {
     double peak_bytes; /* of a program; 0 for a worker */
 } Sample;
 
+/* The seeds of one round, should it be tried again, differ only modulo this. */
+enum { ATTEMPTS = 4 };
+
 typedef struct Subject Subject;
 
 /* A subject that cannot go on fails its row, and is then only stopped. */

@@ -5,13 +5,13 @@
 
 static const double PIECE_NS = 20e3;
 
-Process *worker_subject_spawn(const WorkerSubject *self, const char *executable, int layout,
-                              uint64_t seed, const char *setting)
+Process *worker_subject_spawn(const WorkerSubject *self, const char *executable, uint64_t seed,
+                              const char *setting)
 {
     g_autoptr(Words) arguments = words_new();
     WORDS_ADD(arguments, self->workload->spec->head);
     words_add_printf(arguments, "%" PRIu64, seed);
-    words_add_printf(arguments, "%d", layout);
+    words_add_printf(arguments, "%" PRIu64, seed / ATTEMPTS);
     FOR_EACH_TEXT (key, value, self->workload->spec->settings)
         words_add_printf(arguments, "%s=%s", key,
                          value == self->workload->trace ? self->decoded_trace : value);
@@ -44,7 +44,7 @@ static void start(Subject *subject, int layout, uint64_t seed)
     }
     self->seed = seed;
     self->age_ops = 0;
-    self->process = worker_subject_spawn(self, executable, layout, seed, NULL);
+    self->process = worker_subject_spawn(self, executable, seed, NULL);
     process_ask(self->process, REQUEST_POPULATE, 0);
     worker_subject_stands(self, self->process);
 }

@@ -31,7 +31,7 @@ Subject *worker_subject_new(Row *row, const Worker *worker, const Workload *work
 
 /* A fresh process, with the workload set up but not populated. `setting`, which may be NULL, goes
  * after the workload's own. */
-Process *worker_subject_spawn(const WorkerSubject *self, const char *executable, int layout,
-                              uint64_t seed, const char *setting);
+Process *worker_subject_spawn(const WorkerSubject *self, const char *executable, uint64_t seed,
+                              const char *setting);
 /* Passes on the process's failure, if any, to the row. Returns whether the row still stands. */
 bool worker_subject_stands(const WorkerSubject *self, const Process *process);

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <sys/resource.h>
 
-enum { FEWEST_ROUNDS = 6, ROUNDS_PER_SECOND = 100, SEEDS_APART = 1000003 };
+enum { FEWEST_ROUNDS = 6, ROUNDS_PER_SECOND = 140, MOST_ROUNDS = 400, SEEDS_APART = 1000003 };
+enum { FEWEST_LAYOUTS = 30, LAYOUTS_PER_SECOND = 20 };
 
 /* How many times --time a row may take. */
 static const double FOR_A_VERDICT = 8, FOR_THE_GATE = 20, FOR_PRECISION = 100;
@@ -80,7 +81,7 @@ static double start_round(Timing *timing, guint round, guint attempt)
     timing->charged = 0;
     double started = timing->goal->clock();
     engine_start(&timing->engine, (int)round,
-                 (timing->goal->seed * SEEDS_APART + round) * SEEDS_APART + attempt);
+                 (timing->goal->seed * SEEDS_APART + round) * ATTEMPTS + attempt);
     return started;
 }
 
@@ -141,6 +142,9 @@ static void run_rounds(Timing *timing, guint count, double seconds)
         double started = start_round(timing, all_ops->len, 0);
         run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops, IN_TURNS),
                     all_ops->len, SERIES_NS, SERIES_STEADY_NS);
+        double ns_per_op =
+            1e9 * timing->charged / MAX(1, engine_players(&timing->engine)) / (double)ops;
+        timing->pace.ns_per_op = (timing->pace.ns_per_op + ns_per_op) / 2;
         double untimed = end_round(timing, started) - (double)ops * timing->pace.ns_per_op / 1e9;
         timing->overhead = fmax(0, (timing->overhead + untimed) / 2);
         g_array_append_vals(all_ops, &(double){(double)ops}, 1);
@@ -243,14 +247,18 @@ static bool review(Timing *timing, bool had_full_time)
 
 void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape, const Goal *goal)
 {
+    /* A link takes as long as several rounds, and most of a round's luck is not the link's. */
+    int layouts = (int)CLAMP(LAYOUTS_PER_SECOND * goal->most_seconds, FEWEST_LAYOUTS, MOST_LAYOUTS);
+    FOR_EACH (row, comparison->rows)
+        row->layouts = layouts;
     Timing timing = {comparison,
                      goal,
-                     {subjects, MOST_LAYOUTS, g_random_int()},
+                     {subjects, layouts, g_random_int()},
                      {shape, goal->seconds, shape.run_ns}};
     if (shape.takes_turns)
         run_old_round(&timing);
     double rounds = shape.run_ns ? 1e9 * goal->seconds / shape.run_ns
-                                 : fmin(ROUNDS_PER_SECOND * goal->seconds, MOST_LAYOUTS);
+                                 : fmin(ROUNDS_PER_SECOND * goal->seconds, MOST_ROUNDS);
     guint early = (guint)fmax(MAX(FEWEST_ROUNDS, shape.fewest_rounds), ceil(rounds / 3));
     guint later = (guint)fmax(0, round(rounds) - early);
     double left = fmax(0, goal->seconds - timing.spent);

@@ -35,10 +35,10 @@ static json_t *doubles_to_json(GArray *values)
 
 static json_t *row_to_json(const Row *row)
 {
-    json_t *object =
-        json_pack("{s:s, s:s, s:s*, s:b, s:i, s:O, s:O}", "variant", row->variant, "label",
-                  row->label, "failure", row->failure, "control", row->is_control, "looks",
-                  row->looks, "setup", row->setup, "metrics", row->metrics);
+    json_t *object = json_pack("{s:s, s:s, s:s*, s:b, s:i, s:i, s:O, s:O}", "variant", row->variant,
+                               "label", row->label, "failure", row->failure, "control",
+                               row->is_control, "looks", row->looks, "layouts", row->layouts,
+                               "setup", row->setup, "metrics", row->metrics);
     for (int series = 0; series < SERIES_COUNT; series++)
         json_object_set_new(object, series_names[series], doubles_to_json(row->series[series]));
     return object;
@@ -113,6 +113,7 @@ static bool add_row(Comparison *comparison, json_t *object)
     row->failure = g_strdup(text_at(object, "failure"));
     row->is_control = json_is_true(json_object_get(object, "control"));
     row->looks = (int)CLAMP(number_at(object, "looks"), 0, 30);
+    row->layouts = (int)CLAMP(number_at(object, "layouts"), 0, 1e6);
     json_object_update(row->setup, json_object_get(object, "setup"));
     json_object_update(row->metrics, json_object_get(object, "metrics"));
     for (int series = 0; series < SERIES_COUNT; series++)

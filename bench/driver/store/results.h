@@ -27,6 +27,7 @@ typedef struct {
     char *failure;   /* NULL unless it failed, in which case it has no figures */
     bool is_control; /* the baseline over again: shown, but not a row of summary.csv */
     int looks;       /* how often its verdict was asked for while it was being measured */
+    int layouts;     /* its rounds went through this many, and then again; 0 if unknown */
     json_t *setup;   /* an object: settings, compiler, flags, proven allocator */
     json_t *metrics; /* name -> number */
     json_t *wholes;  /* while measuring: what each metric is a mean over */
