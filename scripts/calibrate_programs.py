@@ -91,14 +91,20 @@ def compiled(folder: str, name: str, *flags: str) -> str:
 
 
 def planted_cost(options: argparse.Namespace, folder: str) -> None:
-    """verify goes on past --time while a row is unclear, so what counts is all that it took."""
+    """Found means that the interval lies above 1. The verdict `slower` also needs an estimate over
+    1%, which an exact instrument would give half the time."""
     plain = {"LD_PRELOAD": compiled(folder, "planted_cost", "-shared", "-fPIC")}
-    found = 0
+    found, slower, ratios = 0, 0, []
     for name, command in in_rotation(options.repeats):
-        row, wall = verify(command, SECONDS_A_SIDE / 3, plain, plain | {"PLANTED_PERCENT": "1"})
-        found += row["verdict"] == "slower" and wall <= 2 * SECONDS_A_SIDE
-        print(f"  {name}: {float(row['ratio']):.4f} {row['verdict']} in {wall:.1f} s", flush=True)
-    report(f"a planted 1% is found {found} times in {options.repeats}",
+        # An unclear row gets up to 8 times --time, and the trials come on top.
+        row, wall = verify(command, SECONDS_A_SIDE / 10, plain, plain | {"PLANTED_PERCENT": "1"})
+        found += float(row["ratio_low"]) > 1 and wall <= 2 * SECONDS_A_SIDE
+        slower += row["verdict"] == "slower"
+        ratios.append(float(row["ratio"]))
+        print(f"  {name}: {ratios[-1]:.4f}, from {float(row['ratio_low']):.4f}, {row['verdict']} "
+              f"in {wall:.1f} s", flush=True)
+    report(f"a planted 1% is found {found} times in {options.repeats}; it reads "
+           f"{100 * fmean(ratios) - 100:.2f}%, and is called slower {slower} times",
            f"9 in 10, in {SECONDS_A_SIDE} s a side", found >= 0.9 * options.repeats)
 
 
