@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import calibrate_programs
 from calibration import costs, error, figures
 from calibration.common import Effort, misses
 
@@ -18,7 +19,8 @@ PARTS: dict[str, Callable[[Effort], None]] = {
     "error": error.compare_with_itself, "sides": error.compare_many_with_itself,
     "hidden": costs.find_hidden_costs, "sizes": costs.read_true_sizes, "gate": costs.try_the_gate,
     "pauses": costs.count_pauses_and_faults, "seeds": figures.compare_seeds,
-    "plain": figures.agree_with_plain_runs, "memory": figures.check_memory}
+    "plain": figures.agree_with_plain_runs, "memory": figures.check_memory,
+    "programs": calibrate_programs.check_all}
 
 
 @contextmanager

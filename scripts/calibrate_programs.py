@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from calibration.common import misses, report, rms_percent
+from calibration.common import Effort, misses, report, rms_percent
 from driver import ROOT, Row, output, summary
 
 PYTHON = "/usr/bin/python3"
@@ -31,6 +31,14 @@ PROGRAMS = {
 SECONDS_A_SIDE = 10
 
 Variables = dict[str, str]
+
+
+class Size(NamedTuple):
+    repeats: int
+    pairs: int
+
+
+FULL = Size(repeats=20, pairs=100)
 
 
 class Effect(NamedTuple):
@@ -68,10 +76,10 @@ def run_alone(command: list[str], variables: Variables) -> float:
     return float(usage.ru_utime + usage.ru_stime)
 
 
-def self_comparison(options: argparse.Namespace, _: str) -> None:
+def self_comparison(size: Size, _: str) -> None:
     """hyperfine gets as many runs as fit in all the time that verify took, its trials included."""
     ours, theirs, false = [], [], 0
-    for name, command in in_rotation(options.repeats):
+    for name, command in in_rotation(size.repeats):
         row, wall = verify(command, 0.001, {}, {})
         runs = math.ceil(wall / 2 / min(run_alone(command, {}) for _ in range(2)))
         ours.append(float(row["ratio"]))
@@ -90,12 +98,12 @@ def compiled(folder: str, name: str, *flags: str) -> str:
     return f"{folder}/{name}"
 
 
-def planted_cost(options: argparse.Namespace, folder: str) -> None:
+def planted_cost(size: Size, folder: str) -> None:
     """Found means that the interval lies above 1. The verdict `slower` also needs an estimate over
     1%, which an exact instrument would give half the time."""
     plain = {"LD_PRELOAD": compiled(folder, "planted_cost", "-shared", "-fPIC")}
     found, slower, ratios = 0, 0, []
-    for name, command in in_rotation(options.repeats):
+    for name, command in in_rotation(size.repeats):
         # An unclear row gets up to 8 times --time, and the trials come on top.
         row, wall = verify(command, SECONDS_A_SIDE / 10, plain, plain | {"PLANTED_PERCENT": "1"})
         found += float(row["ratio_low"]) > 1 and wall <= 2 * SECONDS_A_SIDE
@@ -103,9 +111,9 @@ def planted_cost(options: argparse.Namespace, folder: str) -> None:
         ratios.append(float(row["ratio"]))
         print(f"  {name}: {ratios[-1]:.4f}, from {float(row['ratio_low']):.4f}, {row['verdict']} "
               f"in {wall:.1f} s", flush=True)
-    report(f"a planted 1% is found {found} times in {options.repeats}; it reads "
+    report(f"a planted 1% is found {found} times in {size.repeats}; it reads "
            f"{100 * fmean(ratios) - 100:.2f}%, and is called slower {slower} times",
-           f"9 in 10, in {SECONDS_A_SIDE} s a side", found >= 0.9 * options.repeats)
+           f"9 in 10, in {SECONDS_A_SIDE} s a side", found >= 0.9 * size.repeats)
 
 
 def effects(folder: str) -> list[Effect]:
@@ -135,11 +143,11 @@ def one_after_the_other(effect: Effect, pairs: int) -> tuple[float, float]:
     return ratio, ratio * 2 * stdev(logs) / math.sqrt(pairs)
 
 
-def bending(options: argparse.Namespace, folder: str) -> None:
+def bending(size: Size, folder: str) -> None:
     for effect in effects(folder):
         row, _ = verify(effect.command, 0.001, effect.baseline, effect.variant)
         ratio, low, high = (float(row["ratio" + end]) for end in ("", "_low", "_high"))
-        alone, doubt = one_after_the_other(effect, options.pairs)
+        alone, doubt = one_after_the_other(effect, size.pairs)
         allowed = max(abs(alone - 1) / 10, math.hypot(doubt, (high - low) / 2))
         report(f"{effect.name}: {ratio:.3f} ± {(high - low) / 2:.3f} in turns, and "
                f"{alone:.3f} ± {doubt:.3f} one after the other",
@@ -149,18 +157,29 @@ def bending(options: argparse.Namespace, folder: str) -> None:
 CHECKS = {"self": self_comparison, "planted": planted_cost, "bending": bending}
 
 
+def run_checks(names: list[str], size: Size) -> None:
+    verify([PYTHON, "-c", ""], 0.001, {})  # builds what it needs, which is no part of its time
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names or CHECKS:
+            CHECKS[name](size, folder)
+
+
+def check_all(effort: Effort) -> None:
+    """For calibrate.py."""
+    run_checks([], Size(effort.trials(FULL.repeats, 4), effort.trials(FULL.pairs, 10)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checks", nargs="*", help=f"any of {', '.join(CHECKS)}; all by default")
-    parser.add_argument("--repeats", type=int, default=20, help="comparisons for each figure")
-    parser.add_argument("--pairs", type=int, default=100, help="of runs one after the other")
+    parser.add_argument("--repeats", type=int, default=FULL.repeats, help="of each comparison")
+    parser.add_argument("--pairs", type=int, default=FULL.pairs, help="of runs one after the other")
     options = parser.parse_args()
     if not set(options.checks) <= set(CHECKS):
         parser.error(f"the checks are {', '.join(CHECKS)}")
-    verify([PYTHON, "-c", ""], 0.001, {})  # builds what it needs, which is no part of its time
-    with tempfile.TemporaryDirectory() as folder:
-        for name in options.checks or CHECKS:
-            CHECKS[name](options, folder)
+    if options.repeats < 1 or options.pairs < 2:
+        parser.error("it takes at least one repeat and two pairs")
+    run_checks(options.checks, Size(options.repeats, options.pairs))
     sys.exit(bool(misses))
 
 
