@@ -27,6 +27,11 @@ static void become_small(void)
     tuned_heap.ready_below = (uintptr_t)tuned_heap.base + HOME_BYTES;
 }
 
+static void become_large(void)
+{
+    tuned_heap.ready_below = 0;
+}
+
 bool heap_start(void)
 {
     for (size_t lines = 0, coarse = 0; lines < sizeof class_of_lines; lines++) {
@@ -89,6 +94,21 @@ static void return_ready_blocks(void)
                 return_to_slab(block);
 }
 
+/* Pages from beyond home may leave a spare chunk, which goes only once few pages are in use. So
+ * the heap is large until then, or ready blocks could keep that from ever happening. */
+static void give_pages(char *start, size_t count)
+{
+    pages_give(start, count);
+    if (heap_is_small() && (uintptr_t)start + count * PAGE_BYTES > tuned_heap.ready_below) {
+        become_large();
+        return_ready_blocks();
+    }
+    if (!heap_is_small() && pages_in_use() < FEW_PAGES) {
+        become_small();
+        return_ready_blocks(); /* one of them could pin a whole chunk */
+    }
+}
+
 void heap_attend(Slab *slab)
 {
     if (blocks_in_use(slab) > 0) {
@@ -98,11 +118,7 @@ void heap_attend(Slab *slab)
     }
     if (slab->is_open)
         close_slab(slab);
-    pages_give((char *)slab, slab->pages);
-    if (!heap_is_small() && pages_in_use() < FEW_PAGES) {
-        become_small();
-        return_ready_blocks(); /* one of them could pin a whole chunk */
-    }
+    give_pages((char *)slab, slab->pages);
 }
 
 /* Before the heap outgrows home, it looks for slabs that hold only ready blocks. */
@@ -111,7 +127,7 @@ static Slab *take_pages(size_t count)
     if (heap_is_small() && pages_in_use() + count > USABLE_HOME_PAGES) {
         return_ready_blocks();
         if (pages_in_use() + count >= FEW_PAGES)
-            tuned_heap.ready_below = 0;
+            become_large();
     }
     return (void *)pages_take(count);
 }
@@ -135,7 +151,7 @@ static void chain(Slab *slab, size_t from, size_t to)
         ((Block *)(void *)block)->next = (void *)(block + step);
 }
 
-/* Frees about 4 KiB more, so that the rest stays untouched.
+/* Cuts about 4 KiB more into blocks, so that the rest stays untouched.
  *
  * Each class starts at another place in its first 4 KiB. A program's first objects are often its
  * busiest, and processors mistake a load for a store whose address ends in the same 12 bits. */
@@ -227,7 +243,7 @@ bool heap_resize_in_place(void *block, size_t bytes)
         return false;
     size_t pages = pages_for(slab->first_offset, bytes);
     if (pages < slab->pages)
-        pages_give((char *)slab + pages * PAGE_BYTES, slab->pages - pages);
+        give_pages((char *)slab + pages * PAGE_BYTES, slab->pages - pages);
     else if (!pages_take_at((char *)slab + (size_t)slab->pages * PAGE_BYTES, pages - slab->pages))
         return false;
     slab->pages = (uint32_t)pages;

@@ -49,6 +49,33 @@ TEST(at_most_4_mib_is_held_once_everything_is_dropped_in_any_order)
     assert_int_equal(object_references(item), 1);
 }
 
+TEST(nor_is_more_held_after_a_list_grows_out_of_a_small_heap_in_place)
+{
+    enum { PAIRS = 190000 }; /* 3 MB */
+    for (int i = 0; i < PAIRS; i++)
+        crowd[i] = tuple_new(2).object;
+    Object *list = list_new(0).object;
+    for (int i = 0; i < 600000; i++)
+        assert_int_equal(list_append(list, item), CORE_OK);
+    assert_true(resident_bytes() > 4 << 20);
+    for (int i = 0; i < PAIRS; i++)
+        object_release(crowd[i]);
+    object_release(list);
+    assert_true(resident_bytes() <= 4 << 20);
+}
+
+TEST(a_small_heap_passes_freed_memory_from_one_size_to_another)
+{
+    for (ptrdiff_t size = 2; size <= 30; size += 2) {
+        ptrdiff_t count = (1 << 20) / (8 + 4 * size);
+        for (ptrdiff_t i = 0; i < count; i++)
+            crowd[i] = tuple_new(size).object;
+        assert_true(resident_bytes() <= 4 << 20);
+        for (ptrdiff_t i = 0; i < count; i++)
+            object_release(crowd[i]);
+    }
+}
+
 TEST(a_full_heap_is_an_error_that_changes_nothing)
 {
     Object *list = list_new(0).object;
@@ -268,6 +295,8 @@ int main(void)
     item = int_new(1).object;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(at_most_4_mib_is_held_once_everything_is_dropped_in_any_order),
+        cmocka_unit_test(nor_is_more_held_after_a_list_grows_out_of_a_small_heap_in_place),
+        cmocka_unit_test(a_small_heap_passes_freed_memory_from_one_size_to_another),
         cmocka_unit_test(a_full_heap_is_an_error_that_changes_nothing),
         cmocka_unit_test(a_queue_does_not_creep_through_memory),
         cmocka_unit_test(
