@@ -13,7 +13,7 @@ from driver import ROOT, summary
 # For each technique, the patterns that take it out, and what replaces them.
 WITHOUT = {
     "Spreading a long list": {r"SHORTEST_SPREAD_LIST = \d+": "SHORTEST_SPREAD_LIST = INT32_MAX"},
-    "A path of their own for short tuples": {r"last < \d+": "0",
+    "A path of their own for short tuples": {r"size - 1 < MOST_ITEMS": "0",
                                              r"tag <= short_tuple_tag\(\d\)": "0"},
     "Items inside the list": {r"room = INLINE_ITEMS": "room = 0",
                               r"size <= INLINE_ITEMS": "size == 0",

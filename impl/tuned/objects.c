@@ -137,30 +137,20 @@ OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
     return success(tuple);
 }
 
-/* Clears `half` words from either end of the slots. They may overlap, so one straight line serves
- * every size from `half` words to twice that. */
-static ALWAYS_INLINE Result short_tuple_new(ptrdiff_t size, size_t half)
-{
-    size_t words = ((size_t)size + 1) / 2;
-    Object *tuple = block_take(OBJECTS, 1 + words);
-    if (UNLIKELY(!tuple))
-        return tuple_new_slowly(size);
-    tuple->header = short_tuple_tag(size);
-    memset(tuple + 1, 0, half * sizeof *tuple);
-    memset(tuple + 1 + words - half, 0, half * sizeof *tuple);
-    return success(tuple);
-}
-
+/* Two stores of two words clear the slots of any of these sizes, with no branch on which. They
+ * may overlap each other and the header, so that is written last. */
 Result tuple_new(ptrdiff_t size)
 {
-    size_t last = (size_t)size - 1;
-    if (LIKELY(last < 4))
-        return short_tuple_new(size, 1);
-    if (LIKELY(last < 8))
-        return short_tuple_new(size, 2);
-    if (last < 16)
-        return short_tuple_new(size, 4);
-    return tuple_new_slowly(size);
+    enum { MOST_ITEMS = 8 };
+    size_t last_word = ((size_t)size + 1) / 2;
+    Object *tuple =
+        LIKELY((size_t)size - 1 < MOST_ITEMS) ? block_take(OBJECTS, 1 + last_word) : NULL;
+    if (UNLIKELY(!tuple))
+        return tuple_new_slowly(size);
+    memset(&tuple[last_word - 1], 0, 2 * sizeof *tuple);
+    memset(&tuple[(last_word - 1) / 2], 0, 2 * sizeof *tuple);
+    tuple->header = short_tuple_tag(size);
+    return success(tuple);
 }
 
 Result tuple_resize(Object *tuple, ptrdiff_t size)
