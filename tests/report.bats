@@ -74,6 +74,14 @@ json.dump(results, open("out/results.json", "w"))'
     done
 }
 
+@test "a sweep of revisions is charted as a line, in the order given" {
+    quick --sweep env.REV=300,100,200 --workload tuple-churn
+    sed -i 's/env[.]REV=/rev=/g' out/results.json
+    churnbench report out
+    [ "$(tail -n +2 out/charts/1-run.tsv | cut -f 1,2 | xargs)" = "0 300 1 100 2 200" ]
+    grep -q yerrorlines out/charts/1-run.gp
+}
+
 @test "a setting that the labels hide is named" {
     run -0 quick py3.11,alloc=glibc py3.11,freelist=off --workload tuple-churn
     says "The allocator differs too: glibc under alloc=glibc, but pymalloc under freelist=off."

@@ -127,9 +127,15 @@ TEST(noise_is_not_taken_for_no_effect)
 
 TEST(one_of_many_equals_does_not_win_by_chance)
 {
-    noise = 0.1;
     workload("w");
-    for (int copy = 0; copy < 100; copy++)
+    takes("py3.11", 10);
+    Row *lucky = takes("py3.12", 10);
+    for (guint round = 0; round < ROUNDS; round++) {
+        row_record(lucky, SERIES_NS, round, round % 2 ? 8.1 : 9.9);
+        row_record(lucky, SERIES_STEADY_NS, round, round % 2 ? 8.1 : 9.9);
+    }
+    assert_true(says("py3.12 is probably faster."));
+    for (int copy = 0; copy < 40; copy++)
         takes("py3.11", 10);
     assert_true(says("too close to call"));
 }

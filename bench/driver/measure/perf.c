@@ -167,7 +167,7 @@ json_t *perf_sample(const WorkerSubject *worker, uint64_t seed, double ns_per_op
     }
     if (sampled_ns == 0)
         return (void)BROKEN(error, "perf took no samples; try a longer --time"), NULL;
-    add_to(sums, "(all of it)\tkernel", fmax(0, total.cpu_ns - sampled_ns));
+    add_to(sums, "page faults and system calls\tkernel", fmax(0, total.cpu_ns - sampled_ns));
     return divided(sums, fmax(total.cpu_ns, sampled_ns));
 }
 

@@ -122,7 +122,7 @@ static Excess largest_excess(const Field *field, guint variant, guint other, con
     for (guint workload = 0; workload < field->study.count; workload++) {
         const Row *others = row_of(field, workload, other);
         double bytes = memory_excess(row_of(field, workload, variant), others, metric);
-        if (direction * bytes > largest.bytes)
+        if ((double)direction * bytes > largest.bytes)
             largest = (Excess){fabs(bytes), 1 + bytes / row_metric(others, metric)};
     }
     return largest;
@@ -147,14 +147,15 @@ static void append_memory(GString *text, const Field *field, const char *subject
     Excess more = largest_excess(field, variant, other, PEAK_RSS, COSTS);
     Excess less = largest_excess(field, variant, other, PEAK_RSS, SAVES);
     const char *up_to = field->study.count > 1 ? "up to " : "";
-    g_string_append_printf(text, "%s needs %s", subject,
-                           more.bytes && less.bytes   ? "from "
-                           : more.bytes || less.bytes ? up_to
-                                                      : "about as much");
-    if (less.bytes)
-        append_excess(text, less);
-    if (more.bytes)
-        append_excess(g_string_append(text, less.bytes ? " to " : ""), more);
+    g_string_append_printf(text, "%s needs ", subject);
+    if (more.bytes > 0 && less.bytes > 0) {
+        append_excess(g_string_append(text, "from "), less);
+        append_excess(g_string_append(text, " to "), more);
+    } else if (more.bytes > 0 || less.bytes > 0) {
+        append_excess(g_string_append(text, up_to), more.bytes > 0 ? more : less);
+    } else {
+        g_string_append(text, "about as much");
+    }
     g_string_append(text, " memory");
 
     Excess kept = largest_excess(field, variant, other, RETAINED_RSS, COSTS);
