@@ -220,7 +220,7 @@ static void add_row_notes(Words *details, StudyView study, RowNote note, const c
 Words *study_details(StudyView study)
 {
     Words *details = words_new();
-    g_autofree size_t *order = g_new(size_t, study.variants);
+    g_autofree size_t *order = g_new0(size_t, study.variants);
     g_autofree char *key = study.variants > 2 ? swept_key(study, order) : NULL;
     for (guint i = 0; g_strcmp0(key, "maxfreelist") == 0 && i < MIN(study.count, MOST_PLATEAUS);
          i++)
