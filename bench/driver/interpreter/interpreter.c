@@ -5,6 +5,7 @@
 #include "interpreter/edits.h"
 #include "interpreter/installation.h"
 #include "interpreter/proof.h"
+#include "interpreter/settings.h"
 #include "interpreter/tree.h"
 
 struct Interpreter {
@@ -21,7 +22,7 @@ static json_t *take_tree_edits(const Variant *variant, json_t *edits)
 {
     json_t *taken = json_object();
     FOR_EACH_TEXT (file, text, edits)
-        if (g_str_has_prefix(file, "Include/") || tree_is_profiled(variant))
+        if (g_str_has_prefix(file, "Include/") || settings_are_profiled(variant))
             set_text(taken, file, text);
     FOR_EACH_TEXT (file, text, taken)
         json_object_del(edits, file);

@@ -1,17 +1,13 @@
 #include "interpreter/tree.h"
 
 #include "build/cache.h"
-#include "build/fingerprint.h"
-#include "build/toolchain.h"
 #include "common/files.h"
 #include "common/progress.h"
 #include "interpreter/edits.h"
+#include "interpreter/settings.h"
 
 enum { LARGEST_RECORD_BYTES = 16 << 20 };
 
-/* A user's flags reach the compiler in files, which neither make nor the shell reads. */
-#define FLAGS_FILE "churnbench.flags"
-#define LIBS_FILE "churnbench.libs"
 #define LOG_FILE "churnbench.log"
 
 /* How the tree's Makefile compiles a file of the core and links the interpreter. */
@@ -25,24 +21,11 @@ static const Record LINK = {"churnbench.link",
                             "$(LINKCC) $(PY_CORE_LDFLAGS) $(LINKFORSHARED) Programs/python.o "
                             "$(LIBRARY_OBJS) $(LIBS) $(MODLIBS) $(SYSLIBS)"};
 
-/* Without one of these headers, CPython leaves the module out. */
-static const struct {
-    const char *module;
-    Dependency needs;
-} optional_modules[] = {
-    {"zlib", {"zlib.h", "zlib1g-dev"}},  {"ssl", {"openssl/ssl.h", "libssl-dev"}},
-    {"ctypes", {"ffi.h", "libffi-dev"}}, {"sqlite3", {"sqlite3.h", "libsqlite3-dev"}},
-    {"bz2", {"bzlib.h", "libbz2-dev"}},  {"lzma", {"lzma.h", "liblzma-dev"}},
-};
-
 typedef struct {
     const char *source;
     const char *title;
-    json_t *files; /* edits, and the files of flags */
-    Words *configure;
-    Words *macros; /* the user's, by name */
-    char *compiler;
-    GString *lacking; /* lines to tell the user */
+    json_t *files; /* edits, and the settings' own */
+    const BuildSettings *settings;
 } Job;
 
 /* Starts a command that sees none of the user's CFLAGS, MAKEFLAGS or PYTHONPATH. */
@@ -92,7 +75,7 @@ static bool run_make(const Job *job, const char *tree, GError **error)
         WORDS_ADD(arguments, "CCACHE_NOHASHDIR=1", "CCACHE_MAXSIZE=200M");
         words_add_printf(arguments, "CCACHE_DIR=%s", store);
         words_add_printf(arguments, "CCACHE_BASEDIR=%s", tree);
-        words_add_printf(arguments, "CC=ccache %s", job->compiler);
+        words_add_printf(arguments, "CC=ccache %s", job->settings->compiler);
     }
     return run_step(tree, (const char *[]){"make", NULL}, arguments, error);
 }
@@ -114,11 +97,11 @@ static char *read_within(const char *tree, const char *file, GError **error)
  * under a new label. */
 static bool check_macros_named(const Job *job, GError **error)
 {
-    for (guint i = 0; i < job->macros->len; i++) {
+    for (guint i = 0; i < job->settings->macros->len; i++) {
         if (!COMMAND_RUN(job->source, NULL, "grep", "-rqw", "--include=*.[ch]",
-                         word_at(job->macros, i), "."))
+                         word_at(job->settings->macros, i), "."))
             return BAD_INPUT(error, "%s never reads the macro %s", job->title,
-                             word_at(job->macros, i));
+                             word_at(job->settings->macros, i));
     }
     return true;
 }
@@ -126,8 +109,8 @@ static bool check_macros_named(const Job *job, GError **error)
 static bool check_macros_kept(const Job *job, const char *tree, GError **error)
 {
     g_autofree char *log = read_within(tree, LOG_FILE, NULL);
-    for (guint i = 0; log && i < job->macros->len; i++) {
-        g_autofree char *name = g_regex_escape_string(word_at(job->macros, i), -1);
+    for (guint i = 0; log && i < job->settings->macros->len; i++) {
+        g_autofree char *name = g_regex_escape_string(word_at(job->settings->macros, i), -1);
         g_autofree char *warning = g_strdup_printf("[\"']%s[\"'] (macro )?redefined", name);
         if (g_regex_match_simple(warning, log, G_REGEX_RAW, 0))
             return BAD_INPUT(error, "%s defines %s itself, whatever it is given", job->title, name);
@@ -141,135 +124,37 @@ static bool build(const char *tree, void *context, GError **error)
     if (!check_macros_named(job, error))
         return false;
     note("Building %s. This is done once, and takes a few minutes.%s", job->title,
-         job->lacking->str);
-    g_autofree char *plain = g_strconcat("CC=", job->compiler, NULL);
-    bool built =
-        COMMAND_RUN(NULL, error, "cp", "--archive", job->source, tree) &&
-        edits_write(job->files, tree, error) &&
-        run_step(tree, (const char *[]){"./configure", plain, NULL}, job->configure, error) &&
-        run_make(job, tree, error) &&
-        /* Or each first import would be timed with its compilation. */
-        run_step(tree,
-                 (const char *[]){"./python", "-m", "compileall", "-q", "-j0", "-x",
-                                  "/(tests?|idlelib|lib2to3|turtledemo)/", "Lib", NULL},
-                 NULL, error) &&
-        write_record(tree, COMPILE, error) && write_record(tree, LINK, error);
+         job->settings->lacking->str);
+    g_autofree char *plain = g_strconcat("CC=", job->settings->compiler, NULL);
+    bool built = COMMAND_RUN(NULL, error, "cp", "--archive", job->source, tree) &&
+                 edits_write(job->files, tree, error) &&
+                 run_step(tree, (const char *[]){"./configure", plain, NULL},
+                          job->settings->configure, error) &&
+                 run_make(job, tree, error) &&
+                 /* Or each first import would be timed with its compilation. */
+                 run_step(tree,
+                          (const char *[]){"./python", "-m", "compileall", "-q", "-j0", "-x",
+                                           "/(tests?|idlelib|lib2to3|turtledemo)/", "Lib", NULL},
+                          NULL, error) &&
+                 write_record(tree, COMPILE, error) && write_record(tree, LINK, error);
     if (!built)
         g_prefix_error(error, "%s did not build: ", job->title);
     return built && check_macros_kept(job, tree, error);
 }
 
-/* In the form that compilers read after an @. The build runs in another folder, so paths are made
- * absolute. */
-static void add_flags_file(json_t *files, const char *name, const Words *flags)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < flags->len; i++) {
-        const char *flag = word_at(flags, i);
-        int option = g_regex_match_simple("^-[IL].", flag, 0, 0) ? 2 : 0;
-        g_autofree char *path = g_file_test(flag + option, G_FILE_TEST_EXISTS)
-                                    ? g_canonicalize_filename(flag + option, NULL)
-                                    : g_strdup(flag + option);
-        g_string_append_len(text, flag, option);
-        for (const char *c = path; *c; c++)
-            g_string_append_printf(text, "%s%c", strchr(" \t'\"\\", *c) ? "\\" : "", *c);
-        g_string_append_c(text, '\n');
-    }
-    set_text(files, name, text->str);
-}
-
-static bool configures(const Variant *variant, const char *pattern)
-{
-    const char *arguments = variant_setting(variant, "configure");
-    return arguments && g_regex_match_simple(pattern, arguments, 0, 0);
-}
-
-bool tree_is_profiled(const Variant *variant)
-{
-    return configures(variant, "--enable-optimizations(?!=no)");
-}
-
-static bool check_can_build(const Variant *variant, GError **error)
-{
-    static const char *const tools[][2] = {{"make", "make"}, {"ld.lld", "lld"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
-        g_autofree char *path = g_find_program_in_path(tools[i][0]);
-        if (!path)
-            return BROKEN(error, "rebuilding CPython needs %s: install %s", tools[i][0],
-                          tools[i][1]);
-    }
-    const char *arguments = variant_setting(variant, "configure");
-    if (arguments && !g_shell_parse_argv(arguments, NULL, NULL, NULL))
-        return BAD_INPUT(error, "configure has an open quote");
-    if (configures(variant, "\\b(CC|\\w+_NODIST)="))
-        return BAD_INPUT(error,
-                         "give the compiler and its flags as cc and cflags, not to configure");
-    if (configures(variant, "--disable-gil"))
-        return BAD_INPUT(error, "a free-threaded CPython has other lists and another allocator; "
-                                "build it yourself, and name it with python=");
-    return !configures(variant, "--(enable-shared|with-lto|enable-bolt)(?!=no)") ||
-           BAD_INPUT(error,
-                     "--enable-shared, --with-lto and --enable-bolt rule out relinking for "
-                     "each layout; build that interpreter yourself, and name it with python=");
-}
-
-/* Fills in the job's flags, and returns what they depend on: the compiler, a header that they
- * include, a library that they name by its path. */
-static char *take_flags(Job *job, const Variant *variant, GError **error)
-{
-    g_autoptr(Words) flags = words_new();
-    WORDS_ADD(flags, "-g0", "-ffunction-sections", "-fdata-sections");
-    words_add_split(flags, variant_setting(variant, "cflags"));
-    FOR_EACH_TEXT (key, value, variant->spec->settings) {
-        if (g_str_has_prefix(key, "define.")) {
-            WORDS_ADD(job->macros, key + strlen("define."));
-            words_add_printf(flags, "-D%s=%s", key + strlen("define."), value);
-        }
-    }
-    add_flags_file(job->files, FLAGS_FILE, flags);
-    WORDS_ADD(job->configure, "--enable-option-checking=fatal", "--disable-test-modules",
-              "--without-ensurepip", "--without-static-libpython", "CFLAGS_NODIST=@" FLAGS_FILE,
-              "LDFLAGS_NODIST=@" FLAGS_FILE);
-    g_autoptr(Words) libs = words_new();
-    words_add_split(libs, variant_setting(variant, "libs"));
-    if (libs->len) {
-        add_flags_file(job->files, LIBS_FILE, libs);
-        WORDS_ADD(job->configure, "LIBS=@" LIBS_FILE);
-    }
-    words_add_split(job->configure, variant_setting(variant, "configure"));
-
-    g_autoptr(Words) probe = words_new();
-    words_add_split(probe, job->compiler);
-    words_extend(probe, flags);
-    WORDS_ADD(probe, "-E", "-dD", "-x", "c", "/dev/null");
-    g_autofree char *predefined = command_output(probe, NULL, error);
-    g_autofree char *libraries = fingerprint_words(libs);
-    return predefined ? g_strconcat(predefined, libraries, NULL) : NULL;
-}
-
 char *tree_build(const Variant *variant, const char *source, json_t *edits, const char *title,
                  GError **error)
 {
-    g_autoptr(Words) compiler_words = toolchain_compiler(variant_setting(variant, "cc"), false);
-    g_autofree char *compiler = g_strjoinv(" ", words_vector(compiler_words));
-    g_autoptr(json_t) files = json_copy(edits);
-    g_autoptr(Words) configure = words_new();
-    g_autoptr(Words) macros = words_new();
-    g_autoptr(GString) lacking = g_string_new(NULL);
-    Job job = {source, title, files, configure, macros, compiler, lacking};
-    g_autofree char *inputs =
-        check_can_build(variant, error) ? take_flags(&job, variant, error) : NULL;
-    if (!inputs)
+    g_autoptr(BuildSettings) settings = settings_new(variant, error);
+    if (!settings)
         return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(optional_modules); i++)
-        if (!toolchain_has_header(optional_modules[i].needs.header, NULL))
-            g_string_append_printf(lacking, "\nIt will have no %s unless you install %s.",
-                                   optional_modules[i].module, optional_modules[i].needs.package);
+    g_autoptr(json_t) files = json_copy(edits);
+    json_object_update(files, settings->files);
     g_autofree char *texts = json_dumps(files, JSON_SORT_KEYS);
-    g_autofree char *arguments = g_strjoinv("\n", words_vector(configure));
-    g_autofree char *key =
-        g_strjoin("\n", basename(source), texts, arguments, compiler, inputs, lacking->str, NULL);
-    return cache_make(key, ".built", build, &job, error);
+    g_autofree char *arguments = g_strjoinv("\n", words_vector(settings->configure));
+    g_autofree char *key = g_strjoin("\n", basename(source), texts, arguments, settings->compiler,
+                                     settings->inputs, settings->lacking->str, NULL);
+    return cache_make(key, ".built", build, &(Job){source, title, files, settings}, error);
 }
 
 static Words *recorded_command(const char *tree, Record record, GError **error)

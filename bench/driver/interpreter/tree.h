@@ -4,10 +4,6 @@
 
 #include "plan/variant.h"
 
-/* Whether `configure` asks for profile-guided optimisation. A profile does not fit a changed
- * function, so every edit must then go into the tree. */
-bool tree_is_profiled(const Variant *variant);
-
 /* The folder of `source` with these edits, built with the variant's `configure`, `cc`, `cflags`,
  * `libs` and macros. `title` is for messages. */
 char *tree_build(const Variant *variant, const char *source, json_t *edits, const char *title,
