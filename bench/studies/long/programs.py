@@ -1,10 +1,9 @@
-"""Eight third-party programs, each doing its usual job: programs.py NAME.
+"""Six third-party programs, each doing its usual job: programs.py NAME.
 
 Each needs Debian's python3-NAME. Inputs are made here, or are the package's own source, so that
 they are the same under every interpreter.
 """
 import inspect
-import io
 import random
 import sys
 
@@ -30,14 +29,6 @@ def docutils():
     publish_string("\n".join(sections), writer_name="html")
 
 
-def html5lib():
-    """Parses a page, and writes it out again."""
-    import html5lib
-    rows = "".join(f"<tr><td class=a>{sentence(3)}<td><a href='/{i}'>{sentence(2)}</a> &amp; <b>{i}"
-                   for i in range(1000))
-    html5lib.serialize(html5lib.parse(f"<title>Rows</title><table>{rows}</table>"))
-
-
 def jinja2():
     """Compiles templates, and renders them."""
     from jinja2 import Environment
@@ -58,14 +49,6 @@ def networkx():
     networkx.minimum_spanning_tree(graph)
     sorted(networkx.find_cliques(graph))
     [networkx.single_source_shortest_path(graph, node) for node in range(15)]
-
-
-def pyflakes():
-    """Checks its own checker."""
-    from pyflakes import api, checker, reporter
-    source = inspect.getsource(checker)
-    for _ in range(2):
-        api.check(source, "checker.py", reporter.Reporter(io.StringIO(), io.StringIO()))
 
 
 def pygments():
