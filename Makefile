@@ -1,4 +1,4 @@
-VERSION := 0.2.0
+VERSION := 0.3.0
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 ARGS ?=
@@ -12,7 +12,7 @@ DRIVER_LIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 # The driver. It compiles the rest of bench/, and impl/, when a run needs them.
 DRIVER := $(patsubst %.c,build/%.o,$(wildcard bench/driver/*/*.c) bench/worker/workloads/parameters.c)
-RUNTIME_FILES := impl bench/worker bench/python $(wildcard bench/launch bench/cpython) bench/studies scripts/charts scripts/report.html examples
+RUNTIME_FILES := impl bench/worker bench/python bench/launch bench/cpython bench/studies scripts/charts scripts/report.html examples
 
 # A -j on the command line still wins.
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
@@ -60,7 +60,7 @@ uninstall: ## remove what install put there
 dist: ## make build/churnbench-VERSION.tar.gz
 	@mkdir -p build
 	tar --create --gzip --file build/churnbench-$(VERSION).tar.gz --owner 0 --group 0 --sort name \
-		--exclude __pycache__ --transform 's,^,churnbench-$(VERSION)/,' Makefile README.md CHANGELOG.md \
+		--exclude __pycache__ --transform 's,^,churnbench-$(VERSION)/,' Makefile README.md CHANGELOG.md LICENSE \
 		.clang-format .clang-tidy bench docs examples impl scripts tests $(wildcard results/reference)
 
 clean: ## remove build/; results and the cache stay

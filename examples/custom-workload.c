@@ -2,7 +2,7 @@
  *
  *     churnbench run py3.11 tuned --workload ./custom-workload.c,len=100
  *
- * workloads/workload.h is the contract. */
+ * workloads/workload.h is the contract. Its PARAMETERS declares keys of your own. */
 #include "workloads/workload.h"
 
 static int64_t len;

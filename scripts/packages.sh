@@ -13,7 +13,7 @@ testing='libcmocka-dev bats parallel clang libbenchmark-tools python3-scipy loca
 rebuilding='make lld patch xz-utils ccache zlib1g-dev libssl-dev libffi-dev libsqlite3-dev libbz2-dev
     liblzma-dev'
 # The programs that calibration times, and the tool that it is held against.
-calibrating='hyperfine python3-pygments python3-pycodestyle pyflakes3 python3-sympy'
+calibrating='hyperfine python3-scipy python3-pygments python3-pycodestyle pyflakes3 python3-sympy'
 linting='clang clang-format clang-tidy shellcheck mypy flake8 libcmocka-dev valgrind
     uthash-dev libabsl-dev'
 
