@@ -41,8 +41,9 @@ static inline void use_buffer(List *list, Ref *buffer, size_t slots, size_t fron
 
 static bool set_capacity(List *list, size_t slots)
 {
-    Ref *old = has_buffer(list) ? list_buffer(list) : NULL;
-    if (old && slots >= LARGE_SLOTS && list->front + list->size < slots &&
+    bool had_buffer = has_buffer(list);
+    Ref *old = list->items - front_of(list);
+    if (had_buffer && slots >= LARGE_SLOTS && list->front + list->size < slots &&
         block_resize_in_place(old, slots * sizeof(Ref))) {
         use_buffer(list, old, block_bytes(old) / sizeof(Ref), list->front);
         return true;
@@ -51,7 +52,7 @@ static bool set_capacity(List *list, size_t slots)
     if (!buffer)
         return false;
     move_slots(buffer, list->items, list->size);
-    if (old)
+    if (had_buffer)
         block_free(old);
     use_buffer(list, buffer, block_bytes(buffer) / sizeof(Ref), 0);
     return true;
