@@ -148,6 +148,15 @@ TEST(the_gate_allows_for_the_number_of_rows)
     assert_true(surely_above(simulated(1.2, 0.02), 1.05, ROWS));
 }
 
+TEST(cold_turns_at_the_end_of_old_rounds_do_not_overrule_the_short_ones)
+{
+    Rounds rounds, alone, closing;
+    PairedSamples paired = simulate(&rounds, 100, 0.02);
+    PairedSamples old = simulate(&alone, 100, 0.02);
+    Observations seen = {paired, paired, {0}, old, old, simulate(&closing, 35, 0.02)};
+    assert_near(exp(corrected_ratio(&seen, 1).log_ratio), 100, 5);
+}
+
 TEST(too_few_samples_give_no_verdict)
 {
     Estimate estimate = paired_ratio((PairedSamples){(double[]){2}, (double[]){1}, 1});

@@ -5,10 +5,11 @@
 
 enum { ROUNDS_PER_FREAK = 10, FEWEST_OLD_ROUNDS = 4, ENOUGH_OLD_ROUNDS = 8 };
 
-static const double SLOW_ROUND = 0.22;   /* a quarter more, as a log ratio */
-static const double LUCKY_ERRORS = 3;    /* the standard errors that luck explains */
-static const double LARGEST_LUCK = 0.03; /* whatever those say */
-static const double ALONE_SHARE = 0.15;  /* of an effect: how far off the old rounds may be */
+static const double SLOW_ROUND = 0.22;    /* a quarter more, as a log ratio */
+static const double LUCKY_ERRORS = 3;     /* the standard errors that luck explains */
+static const double LARGEST_LUCK = 0.03;  /* whatever those say */
+static const double LARGEST_DRIFT = 0.47; /* 1.6 times */
+static const double ALONE_SHARE = 0.15;   /* of an effect: how far off the old rounds may be */
 
 static double log_ratio_at(PairedSamples samples, size_t index)
 {
@@ -97,11 +98,12 @@ static Paired fit_paired(const Observations *seen)
 }
 
 /* The machine's speed changes from one stretch to the next. It shows in their steady times, as the
- * gap to the turns that the same processes then took. */
+ * gap to the turns that the same processes then took. A wider gap than the machine's speed can make
+ * comes from those turns: for a far faster row they are too short to refill its cache. */
 static double old_round_ratio(const Observations *seen, size_t round)
 {
     double drift = log_ratio_at(seen->alone_steady, round) - log_ratio_at(seen->aged_steady, round);
-    return log_ratio_at(seen->alone, round) - (isnan(drift) ? 0 : drift);
+    return log_ratio_at(seen->alone, round) - (fabs(drift) < LARGEST_DRIFT ? drift : 0);
 }
 
 /* The first old round only raises a doubt: to count it too would be to pick the unlucky ones. */
