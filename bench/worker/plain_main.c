@@ -58,7 +58,7 @@ static void add_workload(const char *text)
     if (!added)
         workload_fail(CORE_NO_MEMORY);
     char *words[MOST_PARAMETERS + 2] = {0};
-    char *rest = memcpy(added->text, text, strlen(text));
+    char *rest = memcpy(added->text, text, strlen(text) + 1);
     for (int i = 0; i <= MOST_PARAMETERS; i++)
         words[i] = strsep(&rest, i < MOST_PARAMETERS ? "," : "");
     Staging *staging = &added->staging;

@@ -183,7 +183,7 @@ int main(void)
         cmocka_unit_test(a_row_whose_sums_disagree_is_never_the_same),
         cmocka_unit_test(a_geometric_mean_allows_for_layouts_that_workloads_share),
         cmocka_unit_test(the_gate_allows_for_the_number_of_rows),
-        cmocka_unit_test(the_time_advised_settles_an_unclear_row),
+        cmocka_unit_test(cold_turns_at_the_end_of_old_rounds_do_not_overrule_the_short_ones),
         cmocka_unit_test(too_few_samples_give_no_verdict),
         cmocka_unit_test(the_pareto_front_leaves_out_what_is_beaten_or_unknown),
     };

@@ -151,6 +151,6 @@ void cache_prune(void)
     const char *limit = g_getenv("CHURNBENCH_CACHE_MIB");
     double room = (limit ? g_ascii_strtod(limit, NULL) : LIMIT_MIB) * (1 << 20);
     for (guint i = 0; i < paths->len; i++)
-        if (!entries[i].used || (room -= (double)list_sizes(entries[i].path, 0, NULL)) < 0)
+        if (entries[i].used == 0 || (room -= (double)list_sizes(entries[i].path, 0, NULL)) < 0)
             files_remove(entries[i].path);
 }

@@ -104,7 +104,7 @@ bool parameters_are_whole(Parameters *parameters)
 {
     for (const Parameter *parameter = parameters->all; *parameter->name; parameter++)
         if (strcmp(parameter->choices, "FILE") == 0 && !(parameter->text && *parameter->text))
-            return REFUSE(parameters, "needs %s=FILE", parameter->name);
+            return REFUSE(parameters, "needs %.31s=FILE", parameter->name);
     double len = (double)parameter_value(parameters, "len");
     return (len * (double)parameter_value(parameters, "live") <= MOST_ITEMS &&
             len * (double)parameter_value(parameters, "lists") <= MOST_ITEMS) ||
