@@ -27,7 +27,7 @@ static const double OLDEST_SETTLED_SHARE = 0.01;
 int64_t pace_ops(const Pace *pace, double seconds)
 {
     int64_t cycles = llround(1e9 * seconds / pace->ns_per_op / (double)pace->shape.cycle_ops);
-    return pace->shape.run_ns ? 1 : MAX(cycles * pace->shape.cycle_ops, pace->settled_ops);
+    return pace->shape.run_ns > 0 ? 1 : MAX(cycles * pace->shape.cycle_ops, pace->settled_ops);
 }
 
 Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops, Company company)

@@ -18,6 +18,7 @@ static bool all_share(const Variants *variants, const char *key, const char *val
 /* A path loses its folders, unless they are what sets it apart. */
 static const char *shortened(const Variants *variants, const char *key, const char *value)
 {
+    g_assert(value);
     if (key && key_path_in(key_named(key), value) != value)
         return value;
     FOR_EACH (other, variants) {

@@ -89,7 +89,7 @@ static double start_round(Timing *timing, guint round, guint attempt)
 static double end_round(Timing *timing, double started)
 {
     engine_stop(&timing->engine);
-    double ran = timing->pace.shape.run_ns ? 0 : timing->goal->clock() - started;
+    double ran = timing->pace.shape.run_ns > 0 ? 0 : timing->goal->clock() - started;
     double seconds = fmax(ran, timing->charged) / MAX(1, engine_players(&timing->engine));
     timing->spent += seconds;
     return seconds;
@@ -257,8 +257,8 @@ void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape,
                      {shape, goal->seconds, shape.run_ns}};
     if (shape.takes_turns)
         run_old_round(&timing);
-    double rounds = shape.run_ns ? 1e9 * goal->seconds / shape.run_ns
-                                 : fmin(ROUNDS_PER_SECOND * goal->seconds, MOST_ROUNDS);
+    double rounds = shape.run_ns > 0 ? 1e9 * goal->seconds / shape.run_ns
+                                     : fmin(ROUNDS_PER_SECOND * goal->seconds, MOST_ROUNDS);
     guint early = (guint)fmax(MAX(FEWEST_ROUNDS, shape.fewest_rounds), ceil(rounds / 3));
     guint later = (guint)fmax(0, round(rounds) - early);
     double left = fmax(0, goal->seconds - timing.spent);
