@@ -1,6 +1,6 @@
 #!/usr/bin/python3
-"""Takes one technique at a time out of the tuned core, and prints what that costs: the table of
-techniques in docs/tuned.md. Its arguments go to `churnbench run`."""
+"""Takes one technique at a time out of the tuned core, and prints what that costs. Its arguments
+go to `churnbench run`."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ from statistics import geometric_mean
 from driver import ROOT, summary
 
 # For each technique, the patterns that take it out, and what replaces them.
-WITHOUT = {
+WITHOUT: dict[str, dict[str, str]] = {
     "Spreading a long list": {r"SHORTEST_SPREAD_LIST = \d+": "SHORTEST_SPREAD_LIST = INT32_MAX"},
     "A path of their own for short tuples": {r"size - 1 < MOST_ITEMS": "0",
                                              r"tag <= short_tuple_tag\(\d\)": "0"},
@@ -40,8 +40,9 @@ def main() -> None:
     study = (ROOT / "bench" / "studies" / "long" / "tuned.study").read_text()
     workloads = [f"--workload={name}" for name in re.findall(r"^workload = (.*)", study, re.M)]
     with tempfile.TemporaryDirectory() as folder:
+        all_changes: list[dict[str, str]] = [{}, *WITHOUT.values()]
         cores = [write_core(Path(folder, str(number)), changes)
-                 for number, changes in enumerate([{}, *WITHOUT.values()])]
+                 for number, changes in enumerate(all_changes)]
         rows, _ = summary("run", *cores, *workloads, *sys.argv[1:])
     print("| Without | Mean | Most |")
     for number, technique in enumerate(WITHOUT, 1):

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2030,SC2031 # each test is meant to have its own environment
 load common
 
 # Nothing is lost, leaked or left behind.

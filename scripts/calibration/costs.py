@@ -29,7 +29,7 @@ def planted(**settings: float) -> str:
 
 def clean_for(settings: Settings) -> str:
     """The same allocator, stalling for no time. With a second thread, glibc takes locks."""
-    return planted(**{**settings, "NS": 0})
+    return planted(**{**settings, "NS": 0.0})
 
 
 def op_ns() -> float:

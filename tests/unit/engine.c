@@ -74,7 +74,7 @@ static Sample advance(Fake *fake, int64_t ops)
     int64_t stalls = stalls_up_to(costs, fake->age_ops + ops) - stalls_up_to(costs, fake->age_ops);
     fake->age_ops += ops;
     fake->due_ns = fmax(fake->due_ns, machine.now_ns);
-    for (; costs->stall_every_ns && fake->due_ns < machine.now_ns + steady; stalls++)
+    for (; costs->stall_every_ns > 0 && fake->due_ns < machine.now_ns + steady; stalls++)
         fake->due_ns += costs->stall_every_ns;
     double ns = steady * (1 + gsl_ran_exponential(generator, machine.interrupt_share)) +
                 (double)stalls * costs->stall_ns;
