@@ -16,7 +16,7 @@ stalling_malloc() {
     run -0 quick py3.11 tuned cpython vector gptrarray stb_ds small_vector floor "$ROOT/examples/custom-core.c"
     says "geometric mean"
     holds 'len(rows) == 99 and all(float(row["ns_per_op"]) > 0 for row in rows)'
-    holds 'all((row["allocator_calls_per_op"] == "") == (row["label"] not in ("py3.11", "vector", "stb_ds")) for row in rows)'
+    holds 'all(row["allocator_calls_per_op"] != "" for row in rows)'
 }
 
 @test "sweeps multiply variants and workloads, in the order given" {
@@ -124,10 +124,11 @@ stalling_malloc() {
     run -2 "$executable" --benchmark_nonsense
 }
 
-@test "the timed build holds no counters" {
-    run -0 nm --defined-only "$(churnbench build py3.11)"
-    says tuple_new
-    [[ $output != *core_counters* ]]
+@test "in the timed build, only the worker's reader touches the counters" {
+    objdump --disassemble "$(churnbench build py3.11)" >code
+    grep -q tuple_new code
+    awk '/>:$/ { name = $2 } /core_counters/ { print name }' code >users
+    run -1 grep -v read_counters users
 }
 
 @test "the shipped studies skip what is not installed, by name, and naming it is an error" {
