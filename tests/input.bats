@@ -8,7 +8,7 @@ plan_of() {
 
 @test "a study gives the same plan however it was saved or typed" {
     printf 'variant = py3.11,name=run #1\nsweep = maxfreelist=16,0\nworkload = tuple-burst,live=10\n' >clean.study
-    printf '\xef\xbb\xbf# why\r\n\r\n  Variant=py3.11 , NAME = run #1 \r\n; how\r\nSWEEP\t=\tMaxFreeList = 16, 0 # two\r\nworkload =tuple-burst, Live=10' >typed.study
+    printf '\xef\xbb\xbf# why\r\n\r\n  Variant=py3.11 , NAME = run #1 \r\n; how\r\nSWEEP\xc2\xa0\t=\xc2\xa0MaxFreeList = 16, 0 # two\r\nworkload =tuple-burst, Live=10' >typed.study
     expected=$(plan_of clean.study)
     [[ $expected == *"run #1,maxfreelist=0" ]]
     [ "$(plan_of typed.study)" = "$expected" ]

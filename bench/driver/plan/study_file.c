@@ -61,7 +61,11 @@ Study *study_read(const char *path, GError **error)
     g_autofree char *text = files_read(path, LARGEST_STUDY_BYTES, error);
     if (!text)
         return NULL;
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", text, G_REGEX_RAW, 0);
+    /* No-break spaces come with text copied from a page. Within a word they stay. */
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "(?<![^\\s=,])(?:\\xc2\\xa0)+|(?:\\xc2\\xa0)+(?![^\\s=,])", text, G_REGEX_RAW, 0);
+    g_autofree char *spaced = g_strjoinv(" ", parts);
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", spaced, G_REGEX_RAW, 0);
     GError *problem = NULL;
     g_autoptr(Study) study = read_lines(path, lines, g_strv_length(lines), &problem);
     if (!study)
