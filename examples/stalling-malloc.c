@@ -4,7 +4,8 @@
  *     churnbench run py3.11,alloc=./stall.so \
  *         py3.11,alloc=./stall.so,env.STALL_EVERY=100000,env.STALL_NS=1000000
  *
- * Once STALL_AFTER allocations have passed, every STALL_EVERY-th spins for STALL_NS. Besides:
+ * Once STALL_AFTER calls of malloc or realloc have passed, every STALL_EVERY-th spins for
+ * STALL_NS. Besides:
  *
  *     STALL_JITTER=1      each allocation has that chance, so stalls fall at random
  *     STALL_TIMER_NS=t    of those, only the first after each t of wall time stalls
@@ -19,6 +20,7 @@
 #include <unistd.h>
 
 void *__libc_malloc(size_t bytes); // NOLINT(bugprone-reserved-identifier): glibc's own
+void *__libc_realloc(void *block, size_t bytes); // NOLINT(bugprone-reserved-identifier)
 
 static int64_t every, stall_ns, timer_ns, countdown, timer_due;
 static bool has_jitter;
@@ -85,4 +87,11 @@ void *malloc(size_t bytes)
     if (__builtin_expect(--countdown == 0, 0))
         stall_if_due();
     return __libc_malloc(bytes);
+}
+
+void *realloc(void *block, size_t bytes)
+{
+    if (__builtin_expect(--countdown == 0, 0))
+        stall_if_due();
+    return __libc_realloc(block, bytes);
 }
