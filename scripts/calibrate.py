@@ -40,15 +40,16 @@ def other_cores(busy: bool) -> Iterator[None]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true",
-                        help="a few trials of each, with the other cores idle")
+                        help="a few trials of each part but programs, with the other cores idle")
     parser.add_argument("--only", choices=["idle", "busy"], help="the other cores' state (both)")
     parser.add_argument("--part", choices=list(PARTS), action="append", help="may repeat (all)")
     options = parser.parse_args()
     states = [options.only or "idle"] if options.only or options.quick else ["idle", "busy"]
+    parts = options.part or [part for part in PARTS if not (options.quick and part == "programs")]
     for state in states:
         print(f"With the other cores {state}:", flush=True)
         with other_cores(state == "busy"):
-            for part in options.part or PARTS:
+            for part in parts:
                 PARTS[part](Effort(options.quick))
     return 1 if misses else 0
 
