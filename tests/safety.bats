@@ -38,6 +38,7 @@ load common
 
 @test "--resume measures again what failed for a passing cause, or was saved empty" {
     printf '#!/bin/sh\ncase "$*" in *-c*floor.c*) [ ! -e outage ] || exit 1 ;; esac\nexec cc "$@"\n' >flaky
+    echo "# $PWD" >>flaky # so that the cache holds nothing of this compiler's
     chmod +x flaky
     again() { quick py3.11 floor,cc=./flaky --workload nested --workload tuple-churn --resume; }
     touch outage
