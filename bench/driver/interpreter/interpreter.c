@@ -10,7 +10,6 @@
 
 struct Interpreter {
     Version version;
-    char *description;
     char *packages; /* the text of a .pth file */
     char *source;
     char *tree;
@@ -52,10 +51,9 @@ static bool compile(Interpreter *interpreter, const Variant *variant, const char
         interpreter->packages = installation_packages(own_python, &interpreter->version, error);
     if (!interpreter->packages)
         return false;
-    interpreter->description = g_strconcat("CPython ", interpreter->version.whole, NULL);
+    g_autofree char *description = g_strconcat("CPython ", interpreter->version.whole, NULL);
     g_autoptr(json_t) tree_edits = take_tree_edits(variant, edits);
-    interpreter->tree =
-        tree_build(variant, interpreter->source, tree_edits, interpreter->description, error);
+    interpreter->tree = tree_build(variant, interpreter->source, tree_edits, description, error);
     if (interpreter->tree)
         interpreter->objects = tree_compile(interpreter->tree, edits, error);
     return interpreter->objects;
@@ -74,7 +72,6 @@ Interpreter *interpreter_build(const Variant *variant, const char *own_python, G
 void interpreter_free(Interpreter *interpreter)
 {
     g_free(interpreter->source);
-    g_free(interpreter->description);
     g_free(interpreter->packages);
     g_free(interpreter->tree);
     g_free(interpreter->objects);
@@ -112,11 +109,6 @@ char *interpreter_link(const Interpreter *interpreter, guint32 seed, GError **er
 const char *interpreter_fingerprint(const Interpreter *interpreter)
 {
     return basename(interpreter->objects);
-}
-
-const char *interpreter_description(const Interpreter *interpreter)
-{
-    return interpreter->description;
 }
 
 char *interpreter_patch(const Variant *variant, GError **error)

@@ -20,8 +20,6 @@ char *interpreter_link(const Interpreter *interpreter, guint32 seed, GError **er
 
 /* Changes with anything that changes its code. */
 const char *interpreter_fingerprint(const Interpreter *interpreter);
-/* "CPython 3.11.2" */
-const char *interpreter_description(const Interpreter *interpreter);
 
 /* A diff for `patch -p1` that gives the variant's source its policy; empty if it has it. */
 char *interpreter_patch(const Variant *variant, GError **error);
