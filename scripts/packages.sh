@@ -14,6 +14,8 @@ rebuilding='make lld patch xz-utils ccache zlib1g-dev libssl-dev libffi-dev libs
     liblzma-dev'
 # The programs that calibration times, and the tool that it is held against.
 calibrating='hyperfine python3-scipy python3-pygments python3-pycodestyle pyflakes3 python3-sympy'
+# The further programs of bench/studies/long/programs.study.
+studied='python3-docutils python3-jinja2 python3-networkx python3-yaml'
 linting='clang clang-format clang-tidy shellcheck mypy flake8 libcmocka-dev valgrind
     uthash-dev libabsl-dev'
 
@@ -25,7 +27,7 @@ optional=''
 for goal in "$@"; do
     case $goal in
     bench) optional=$compared ;;
-    calibrate) required="$required $compared $calibrating" ;;
+    calibrate) required="$required $compared $calibrating $studied" ;;
     lint) required="$required $compared $linting" ;;
     test)
         required="$required $compared $testing $rebuilding"
