@@ -6,7 +6,10 @@
  *
  * Failure. A call that returns anything but CORE_OK has changed nothing and leaked nothing.
  *
- * A core serves one thread and never collects cycles. */
+ * Threads. An object, with all that it holds, belongs to one thread at a time, so counts need no
+ * atomics. It may be handed to another thread, and die there. See core_enter_thread.
+ *
+ * A core never collects cycles. */
 #ifndef CORE_H
 #define CORE_H
 
@@ -16,6 +19,17 @@
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+/* 1 in the build for a workload with several threads. State that is marked PER_THREAD then has a
+ * copy for each, and in any other build it costs nothing. */
+#ifndef CORE_THREADS
+#define CORE_THREADS 0
+#endif
+#if CORE_THREADS
+#define PER_THREAD __thread
+#else
+#define PER_THREAD
 #endif
 
 typedef struct Object Object;
@@ -88,6 +102,11 @@ void list_clear(Object *list);
 /* Defined as true by a core that aborts or exits when memory runs out, in place of returning
  * CORE_NO_MEMORY. The conformance suite then fails none of its allocations. */
 CORE_OPTIONAL extern const bool core_aborts_without_memory;
+
+/* A core that serves several threads defines the first of these. Each thread but core_start's calls
+ * it before anything else, and the second, if there is one, after. Its objects may outlive it. */
+CORE_OPTIONAL CoreStatus core_enter_thread(void);
+CORE_OPTIONAL void core_leave_thread(void);
 
 /* The slots in the list's buffer, or -1 while it is being sorted. */
 CORE_OPTIONAL ptrdiff_t list_capacity(const Object *list);
