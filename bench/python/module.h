@@ -48,8 +48,12 @@ static PyObject *on_collection(PyObject *module, PyObject *const *arguments, Py_
         module_collected(PyLong_AsLong(PyDict_GetItemString(arguments[1], "generation")) == 2);
     }
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(their_callbacks); i++) {
-        PyObject *callback = PyList_GET_ITEM(their_callbacks, i);
-        Py_INCREF(callback);
+        /* Without a GIL, another thread may have shortened the list just now. */
+        PyObject *callback = PySequence_GetItem(their_callbacks, i);
+        if (!callback) {
+            PyErr_Clear();
+            break;
+        }
         PyObject *result = PyObject_Vectorcall(callback, arguments, (size_t)count, NULL);
         if (!result)
             PyErr_WriteUnraisable(callback);
@@ -113,5 +117,10 @@ PyMODINIT_FUNC PyInit__churnbench(void)
         {"start", start, METH_NOARGS, NULL}, {"finish", finish, METH_NOARGS, NULL}, {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_churnbench", .m_size = -1,
                                      .m_methods = methods};
-    return PyModule_Create(&definition);
+    PyObject *module = PyModule_Create(&definition);
+#ifdef Py_GIL_DISABLED
+    if (module) /* or loading it would turn the GIL on */
+        PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+#endif
+    return module;
 }

@@ -10,6 +10,12 @@
 
 #define PY(object) ((PyObject *)(object))
 
+#ifdef Py_GIL_DISABLED
+#define FREE_THREADED 1
+#else
+#define FREE_THREADED 0
+#endif
+
 /* A failed resize frees its tuple, and a failed shrink raises: neither is as core.h asks. */
 const bool core_aborts_without_memory = true;
 
@@ -20,6 +26,7 @@ static PyCFunction extend_method;
 static PyCFunction remove_method;
 static PyObject *gc_freeze;
 static PyObject *gc_collect;
+static PyObject *empty_function;
 
 static PyCFunction list_method(const char *name)
 {
@@ -50,6 +57,26 @@ static CoreStatus from_none(PyObject *none)
 {
     Py_XDECREF(none);
     return from_object(none).status;
+}
+
+/* A free-threaded interpreter does chores between bytecodes: it frees the objects that other
+ * threads have dropped, and lets go of pages that no thread can still be reading. Memory would
+ * grow without bound if no Python ever ran, so now and then an empty function does. */
+enum { CALLS_BETWEEN_CHORES = 256 };
+
+static void allow_chores(void)
+{
+    static PER_THREAD unsigned calls;
+    if (FREE_THREADED && UNLIKELY(++calls % CALLS_BETWEEN_CHORES == 0))
+        from_none(PyObject_CallObject(empty_function, NULL));
+}
+
+static bool compile_empty_function(void)
+{
+    PyObject *globals = PyDict_New();
+    empty_function = globals ? PyRun_String("lambda: None", Py_eval_input, globals, globals) : NULL;
+    Py_XDECREF(globals);
+    return empty_function;
 }
 
 /* The interpreter's pool is out of the harness's sight, so the counting build hooks it. */
@@ -100,7 +127,8 @@ CoreStatus core_start(void)
 {
     PyPreConfig early;
     PyPreConfig_InitIsolatedConfig(&early);
-    early.allocator = POLICY_POOL ? PYMEM_ALLOCATOR_PYMALLOC : PYMEM_ALLOCATOR_MALLOC;
+    if (!FREE_THREADED) /* whose collector finds objects by walking mimalloc's heaps */
+        early.allocator = POLICY_POOL ? PYMEM_ALLOCATOR_PYMALLOC : PYMEM_ALLOCATOR_MALLOC;
     PyConfig config;
     PyConfig_InitIsolatedConfig(&config);
     config._init_main = 0;
@@ -116,7 +144,8 @@ CoreStatus core_start(void)
     remove_method = list_method("remove");
     PyObject *gc = PyImport_ImportModule("gc");
     if (!gc || !(gc_freeze = PyObject_GetAttrString(gc, "freeze")) ||
-        !(gc_collect = PyObject_GetAttrString(gc, "collect")))
+        !(gc_collect = PyObject_GetAttrString(gc, "collect")) ||
+        (FREE_THREADED && !compile_empty_function()))
         return raised();
     return from_none(PyObject_CallMethod(gc, "disable", NULL));
 }
@@ -135,6 +164,7 @@ void object_retain(Object *object)
 void object_release(Object *object)
 {
     Py_DECREF(PY(object));
+    allow_chores();
 }
 ptrdiff_t object_references(const Object *object)
 {
@@ -169,6 +199,7 @@ const char *string_text(const Object *string)
 
 Result tuple_new(ptrdiff_t size)
 {
+    allow_chores();
     return UNLIKELY(check_size(size)) ? failure(check_size(size)) : from_object(PyTuple_New(size));
 }
 
@@ -200,18 +231,29 @@ void tuple_set(Object *tuple, ptrdiff_t index, Object *item)
 
 Result list_new(ptrdiff_t size)
 {
+    allow_chores();
     return UNLIKELY(check_size(size)) ? failure(check_size(size)) : from_object(PyList_New(size));
+}
+
+/* A free-threaded list's buffer starts with its capacity, for readers that hold no lock. */
+static PyObject **buffer_new(ptrdiff_t slots)
+{
+    Py_ssize_t *block = PyMem_Calloc((size_t)slots + FREE_THREADED, sizeof(PyObject *));
+    if (!block)
+        abort();
+    if (FREE_THREADED)
+        *block++ = slots;
+    return (PyObject **)block;
 }
 
 Result list_new_afresh(ptrdiff_t size)
 {
+    allow_chores();
     if (UNLIKELY(check_size(size)))
         return failure(check_size(size));
     PyListObject *list = (PyListObject *)PyType_GenericAlloc(&PyList_Type, 0);
     if (list && size > 0) {
-        list->ob_item = PyMem_Calloc((size_t)size, sizeof(PyObject *));
-        if (!list->ob_item)
-            abort();
+        list->ob_item = buffer_new(size);
         list->ob_base.ob_size = list->allocated = size;
     }
     return from_object(PY(list));

@@ -34,9 +34,8 @@ static bool check_python(const char *program, char **facts, int minor, GError **
     if (!g_str_equal(facts[IMPLEMENTATION], "CPython") || minor < OLDEST_PYTHON_MINOR)
         return BAD_INPUT(error, "%s is %s %s; CPython 3.%d or later is needed", program,
                          facts[IMPLEMENTATION], facts[VERSION], OLDEST_PYTHON_MINOR);
-    if (strpbrk(facts[ABI_FLAGS], "td"))
-        return BAD_INPUT(error, "%s is a free-threaded or debug build; the default build is needed",
-                         program);
+    if (strchr(facts[ABI_FLAGS], 'd'))
+        return BAD_INPUT(error, "%s is a debug build; a release build is needed", program);
     g_autofree char *header = g_build_filename(facts[INCLUDE], "Python.h", NULL);
     return g_file_test(header, G_FILE_TEST_EXISTS) ||
            BAD_INPUT(error, "%s has no Python.h; install python3-dev or python3.%d-dev", program,
@@ -85,9 +84,15 @@ const Python *toolchain_python(const char *program, GError **error)
                     : 0;
     if (!check_python(program, facts, minor, error))
         return NULL;
-    Python python = {
-        g_strdup(description),    g_strdup(facts[EXECUTABLE]), g_strdup(facts[VERSION]), minor,
-        g_strdup(facts[INCLUDE]), embedding_flags(facts),      *facts[ARCHIVE] != '\0'};
+    bool is_free_threaded = strchr(facts[ABI_FLAGS], 't');
+    Python python = {.description = g_strdup(description),
+                     .executable = g_strdup(facts[EXECUTABLE]),
+                     .version = g_strconcat(facts[VERSION], is_free_threaded ? "t" : "", NULL),
+                     .minor = minor,
+                     .include = g_strdup(facts[INCLUDE]),
+                     .link_flags = embedding_flags(facts),
+                     .links_statically = *facts[ARCHIVE] != '\0',
+                     .is_free_threaded = is_free_threaded};
     g_datalist_set_data(&known, program, g_memdup2(&python, sizeof python));
     return g_datalist_get_data(&known, program);
 }

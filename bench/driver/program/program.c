@@ -7,8 +7,11 @@
 
 enum { PAGE_BYTES = 4096, MOST_GAP_PAGES = 2048 };
 
-const Module recorder_module = {"recorder.c", 8, 14};
-const Module cap_module = {"cap.c", 10, 14};
+const Module recorder_module = {"recorder.c", 8, 14,
+                                "cannot be recorded; record the program in a build with the GIL"};
+const Module cap_module = {"cap.c", 10, 14,
+                           "has free lists for each thread; to change their cap, rebuild it with "
+                           "source=PATH,configure=--disable-gil"};
 const Module counter_module = {"counter.c", 8, 99};
 
 /* The program opens our files by such paths, and so inherits no descriptor. */
@@ -123,9 +126,15 @@ char *program_prepare(Program *program, guint32 seed)
 }
 
 /* The path has no link in it, as in a process's list of mappings. */
-static bool find_module(const Module *module, SeenPython *seen, GError **error)
+static bool find_module(const Program *program, SeenPython *seen, GError **error)
 {
+    const Module *module = program->module;
     const Python *python = toolchain_python(seen->file, error);
+    if (python && python->is_free_threaded && *program->channel->orders.allocator)
+        CHANNEL_COMPLAIN(program->channel, "%.400s " ALLOCATES_FOR_ITSELF, seen->launched_as);
+    if (python && python->is_free_threaded && module->without_gil)
+        return BAD_INPUT(error, "%s is free-threaded, and so %s", seen->launched_as,
+                         module->without_gil);
     if (python && (python->minor < module->oldest || python->minor > module->newest))
         return BAD_INPUT(error, "%s is CPython %s; this needs the insides of 3.%d to 3.%d",
                          seen->launched_as, python->version, module->oldest, module->newest);
@@ -142,7 +151,7 @@ void program_answer(Program *program)
         g_autoptr(GError) error = NULL;
         if (seen->state != PYTHON_ASKS)
             continue;
-        if (!find_module(program->module, seen, &error) && !program->refusal)
+        if (!find_module(program, seen, &error) && !program->refusal)
             program->refusal = g_strdup(error->message);
         seen->state = error && program->needs_module && i == 0 ? PYTHON_MUST_STOP : PYTHON_ANSWERED;
     }

@@ -10,6 +10,7 @@
 typedef struct {
     const char *source;
     int oldest, newest;
+    const char *without_gil; /* why a free-threaded build cannot have it, or NULL */
 } Module;
 
 extern const Module recorder_module, cap_module, counter_module;
