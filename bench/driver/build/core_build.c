@@ -95,6 +95,8 @@ static const Python *python_of(const Variant *variant, GError **error)
     if (python && !python->link_flags)
         return REFUSED(error, "%s has no libpython; install libpython3.%d-dev", python->executable,
                        python->minor);
+    if (python && python->is_free_threaded && variant_setting(variant, "alloc"))
+        return REFUSED(error, "%s " ALLOCATES_FOR_ITSELF, python->executable);
     return python;
 }
 

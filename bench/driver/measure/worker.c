@@ -146,6 +146,8 @@ json_t *worker_describe(const Worker *worker)
     const Python *python = variant_has(variant, TAKES_PYTHON)
                                ? toolchain_python(variant_setting(variant, "python"), NULL)
                                : NULL;
+    if (python && python->is_free_threaded)
+        set_text(settings, "alloc", "its own mimalloc");
     return json_pack("{s:o, s:o, s:s, s:s, s:s*, s:s*, s:o*}", "settings", settings, "environment",
                      environment, "compiler",
                      toolchain_version(variant_setting(variant, "cc"),
