@@ -2,14 +2,16 @@
  *
  *     churnbench run py3.11 tuned --workload ./custom-workload.c,len=100
  *
- * workloads/workload.h is the contract. Its PARAMETERS declares keys of your own. */
+ * workloads/workload.h is the contract. */
 #include "workloads/workload.h"
 
-static int64_t len;
+PARAMETERS("len=64 threads=1");
+
+static PER_THREAD int64_t len;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {
-    len = settings->len ? settings->len : 64;
+    len = settings->len;
     return (WorkloadShape){.cycle_ops = len, .held = 1};
 }
 

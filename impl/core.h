@@ -26,6 +26,7 @@ extern "C" {
 #ifndef CORE_THREADS
 #define CORE_THREADS 0
 #endif
+enum { CORE_MOST_THREADS = 256 };
 #if CORE_THREADS
 #define PER_THREAD __thread
 #else
@@ -103,8 +104,9 @@ void list_clear(Object *list);
  * CORE_NO_MEMORY. The conformance suite then fails none of its allocations. */
 CORE_OPTIONAL extern const bool core_aborts_without_memory;
 
-/* A core that serves several threads defines the first of these. Each thread but core_start's calls
- * it before anything else, and the second, if there is one, after. Its objects may outlive it. */
+/* A core that serves several threads defines the first of these. With CORE_THREADS, each thread but
+ * core_start's calls it before anything else, and the second, if there is one, after. A thread's
+ * objects may outlive it. */
 CORE_OPTIONAL CoreStatus core_enter_thread(void);
 CORE_OPTIONAL void core_leave_thread(void);
 
@@ -123,7 +125,8 @@ CORE_OPTIONAL Result tuple_resize(Object *tuple, ptrdiff_t size);
 typedef bool (*ObjectLess)(Object *left, Object *right, void *context);
 CORE_OPTIONAL CoreStatus list_sort(Object *list, ObjectLess less, void *context);
 
-/* Calls `visit`, which must not change anything, on each live list and non-empty tuple. */
+/* Calls `visit`, which must not change anything, on each live list and non-empty tuple. Our
+ * cores leave it out when they serve threads. */
 typedef void (*ObjectVisitor)(Object *container, void *context);
 CORE_OPTIONAL void core_visit(ObjectVisitor visit, void *context);
 

@@ -14,8 +14,16 @@ static inline bool is_counting(void)
     return COUNTING_BUILD && &core_counters;
 }
 
+static inline void add_to_counter(int64_t *counter, int64_t amount)
+{
+    if (CORE_THREADS)
+        __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+    else
+        *counter += amount;
+}
+
 #define COUNT(counter, amount)                                                                     \
-    (is_counting() ? (void)(core_counters.counter += (int64_t)(amount)) : (void)0)
+    (is_counting() ? add_to_counter(&core_counters.counter, (int64_t)(amount)) : (void)0)
 
 static inline ptrdiff_t length_bin(ptrdiff_t length)
 {

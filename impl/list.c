@@ -14,8 +14,8 @@ static_assert(POLICY_SHRINK == 0 || POLICY_SHRINK >= 2, "a full list must not sh
 
 enum { STACK_SLICE_ITEMS = 8 };
 
-static Object *list_free_list[POLICY_LISTFREELIST + 1];
-static int list_free_count;
+static PER_THREAD Object *list_free_list[POLICY_LISTFREELIST + 1];
+static PER_THREAD int list_free_count;
 
 static void list_destroy(Object *object);
 static const Type list_type = {KIND_LIST, list_destroy};

@@ -13,6 +13,7 @@ typedef struct Link {
 } Link;
 
 static_assert(POLICY_GC_HEADER_BYTES >= sizeof(Link), "the collector's header holds the link");
+static_assert(!(CORE_THREADS && POLICY_POOL), "the pool serves one thread");
 
 enum { DEEPEST_DESTRUCTION = 50 };
 
@@ -24,7 +25,7 @@ struct ThreadState {
 CoreCounters core_counters = {CORE_COUNTS_FREE_LISTS | CORE_COUNTS_BUFFERS};
 
 static Link tracked = {&tracked, &tracked};
-static ThreadState only_thread;
+static PER_THREAD ThreadState this_thread;
 
 static Link *link_of(Object *container)
 {
@@ -51,6 +52,17 @@ CoreStatus core_start(void)
     return CORE_OK;
 }
 
+CoreStatus core_enter_thread(void)
+{
+    return CORE_OK;
+}
+
+void core_leave_thread(void)
+{
+    tuple_clear_free_lists();
+    list_clear_free_list();
+}
+
 void core_clear_free_lists(void)
 {
     tuple_clear_free_lists();
@@ -58,11 +70,13 @@ void core_clear_free_lists(void)
         list_clear_free_list();
 }
 
+#if !CORE_THREADS
 void core_visit(ObjectVisitor visit, void *context)
 {
     for (Link *link = tracked.next; link != &tracked; link = link->next)
         visit(container_of(link), context);
 }
+#endif
 
 void object_retain(Object *object)
 {
@@ -119,6 +133,8 @@ void container_free(Object *container, size_t bytes)
 
 void container_track(Object *container)
 {
+    if (CORE_THREADS)
+        return;
     Link *link = link_of(container);
     *link = (Link){.next = &tracked, .previous = tracked.previous};
     link->previous->next = link;
@@ -144,7 +160,7 @@ bool is_own_destructor(const Object *container, void (*destroy)(Object *))
 
 ThreadState *thread_state(void)
 {
-    return &only_thread;
+    return &this_thread;
 }
 
 bool destruction_begin(ThreadState *thread, Object *container)

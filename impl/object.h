@@ -27,9 +27,16 @@ struct Object {
     ptrdiff_t size; /* items of a container, bytes of a string */
 };
 
+/* Free-threaded CPython makes the same test at every change of a count. */
+static inline bool is_immortal(const Object *object)
+{
+    return CORE_THREADS && UNLIKELY(object->references == 0);
+}
+
 static inline void retain(Object *object)
 {
-    object->references++;
+    if (!is_immortal(object))
+        object->references++;
 }
 
 /* _Py_Dealloc: every release need not hold its code. */
@@ -38,7 +45,7 @@ CPYTHON_CALL void object_destroy(Object *object);
 /* Accepts NULL, which is what an empty slot holds. */
 static inline void release(Object *object)
 {
-    if (object && --object->references == 0)
+    if (object && !is_immortal(object) && --object->references == 0)
         object_destroy(object);
 }
 
@@ -62,7 +69,8 @@ CPYTHON_CALL Object *container_resize(Object *container, size_t old_bytes, size_
 CPYTHON_CALL void container_free(Object *container, size_t bytes);
 
 /* Every live container is on one ring, where a cycle collector would look for it. CPython
- * links one with a macro, and unlinks it with PyObject_GC_UnTrack. */
+ * links one with a macro, and unlinks it with PyObject_GC_UnTrack. With threads there is no ring,
+ * as there is none in free-threaded CPython. */
 void container_track(Object *container);
 CPYTHON_CALL void container_untrack(Object *container);
 

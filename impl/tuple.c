@@ -22,14 +22,15 @@ typedef struct {
 } Tuple;
 
 /* Indexed by length. Entry 0 is unused, since there is only one empty tuple. */
-static Object *tuple_free_list[POLICY_MAXSAVESIZE + 1];
-static int tuple_free_count[POLICY_MAXSAVESIZE + 1];
+static PER_THREAD Object *tuple_free_list[POLICY_MAXSAVESIZE + 1];
+static PER_THREAD int tuple_free_count[POLICY_MAXSAVESIZE + 1];
 
 static void tuple_destroy(Object *tuple);
 static const Type tuple_type = {KIND_TUPLE, tuple_destroy};
 
-/* This reference is never given up, so it is never destroyed. */
-static Object empty_tuple = {.references = 1, .type = &tuple_type};
+/* This reference is never given up, so it is never destroyed. With threads it is immortal: its
+ * count stays 0, and no thread writes to it. */
+static Object empty_tuple = {.references = !CORE_THREADS, .type = &tuple_type};
 
 static Object **items_of(const Object *tuple)
 {

@@ -41,16 +41,16 @@ static void add_counters(Reply *reply, const CoreCounters *start, int64_t ops)
     }
 }
 
-void count_cycle(Reply *reply, void (*advance)(int64_t), int64_t cycle_ops)
+void count_cycle(Reply *reply, int64_t cycle_ops)
 {
-    advance(cycle_ops);
+    stage_advance(cycle_ops);
     CoreCounters start = read_counters();
     /* A census walks all that is held, so a large workload gets fewer. */
     int censuses = stage_scratch_bytes() > 1 << 16 ? 8 : 64;
     int64_t used_slots = 0;
     int64_t allocated_slots = 0;
     for (int step = 0; step < censuses; step++) {
-        advance(cycle_ops * (step + 1) / censuses - cycle_ops * step / censuses);
+        stage_advance(cycle_ops * (step + 1) / censuses - cycle_ops * step / censuses);
         Census census = stage_census(false);
         used_slots += census.used_slots;
         allocated_slots += census.allocated_slots;

@@ -36,7 +36,7 @@ static void enter_variant_environment(char **argv)
 
 static int64_t set_up(const void *staging)
 {
-    int64_t cycle_ops = stage_set_up(staging, DEFAULT_SEED).cycle_ops;
+    int64_t cycle_ops = stage_set_up(staging, DEFAULT_SEED);
     stage_populate();
     return cycle_ops;
 }
@@ -45,6 +45,11 @@ static void tear_down(void)
 {
     stage_drop();
     stage_free_scratch();
+}
+
+static bool differ_in(const Staging *one, const Staging *other, const char *name)
+{
+    return parameter_value(&one->parameters, name) != parameter_value(&other->parameters, name);
 }
 
 /* Takes a workload as `run` does, such as `tuple-burst,live=1000000`. */
@@ -64,14 +69,15 @@ static void add_workload(const char *text)
     Staging *staging = &added->staging;
     stage_choose(staging, words[0], words + 1);
     first = first ? first : staging;
-    if (parameter_named(&staging->parameters, "trace") ||
-        parameter_value(&first->parameters, "heap") !=
-            parameter_value(&staging->parameters, "heap")) {
-        fprintf(stderr, "%s: one process cannot have two kinds of heap, nor replay a trace\n",
+    if (parameter_named(&staging->parameters, "trace") || differ_in(first, staging, "heap") ||
+        differ_in(first, staging, "threads")) {
+        fprintf(stderr,
+                "%s: one process cannot have two kinds of heap or two counts of threads, nor "
+                "replay a trace\n",
                 text);
         exit(2);
     }
-    shim_register((ShimBenchmark){text, staging, set_up, staging->workload->advance, tear_down});
+    shim_register((ShimBenchmark){text, staging, set_up, stage_advance, tear_down});
 }
 
 int main(int argc, char **argv)
@@ -89,7 +95,7 @@ int main(int argc, char **argv)
         add_workload("custom.c");
     for (const CatalogEntry *entry = catalog; flags == argc && !&custom_workload && entry->name;
          entry++)
-        if (!strstr(entry->parameters, "FILE"))
+        if (parameters_are_usual(entry->parameters))
             add_workload(entry->name);
     return shim_main(flags, argv);
 }

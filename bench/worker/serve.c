@@ -12,7 +12,6 @@
 
 enum { MOST_MAPPING_SHIFT_BYTES = 16 << 20, MOST_STACK_SHIFT_BYTES = 256 << 10 };
 
-static Advance advance;
 static int64_t cycle_ops;
 static Reply reply; /* to the last request; sent when the worker is ready for the next */
 
@@ -22,6 +21,7 @@ static bool next_turn(void)
     static bool in_turn;
     if (in_turn)
         stopwatch_note(&reply);
+    crew_rest();
     for (worker_send(&reply, sizeof reply);;) {
         Request request = worker_receive();
         float longest_ns[PAUSE_BINS];
@@ -29,19 +29,20 @@ static bool next_turn(void)
         switch (request.kind) {
         case REQUEST_TRIM: malloc_trim(0); break;
         case REQUEST_POPULATE: stage_populate(); break;
-        case REQUEST_ADVANCE: advance(request.first); break;
+        case REQUEST_ADVANCE: stage_advance(request.first); break;
         case REQUEST_CHECKSUM: /* cut to what a double holds exactly */
             reply_add(&reply, "checksum=%" PRIu64, stage_census(true).checksum % 1000000000000037);
             break;
-        case REQUEST_COUNTS: count_cycle(&reply, advance, cycle_ops); break;
-        case REQUEST_PAUSES: stopwatch_pauses(advance, request.first, longest_ns); break;
+        case REQUEST_COUNTS: count_cycle(&reply, cycle_ops); break;
+        case REQUEST_PAUSES: stopwatch_pauses(request.first, longest_ns); break;
         case REQUEST_DROP: stage_drop(); break;
         case REQUEST_TURN:
-            advance(request.third);
-            stopwatch_prepare(advance, request);
+            stage_advance(request.third);
+            stopwatch_prepare(request);
             return in_turn = true;
         default: return in_turn = false;
         }
+        crew_rest();
         worker_send(&reply, sizeof reply);
         if (request.kind == REQUEST_PAUSES)
             worker_send(longest_ns, sizeof longest_ns);
@@ -60,8 +61,7 @@ void serve_workload(char **arguments)
 
     reply = worker_start(arguments[0]);
     stage_choose(&staging, arguments[1], arguments + 4);
-    advance = staging.workload->advance;
-    cycle_ops = stage_set_up(&staging, strtoull(arguments[2], NULL, 10)).cycle_ops;
+    cycle_ops = stage_set_up(&staging, strtoull(arguments[2], NULL, 10));
     reply_add(&reply, "cycle_ops=%" PRId64, cycle_ops);
     for (;;)
         stopwatch_totals(&reply, shim_time_turns(next_turn, stopwatch_run));

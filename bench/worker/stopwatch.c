@@ -1,6 +1,7 @@
 #include "worker/stopwatch.h"
 
 #include "worker/worker.h"
+#include "workloads/stage.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,16 +27,20 @@ typedef struct {
     int64_t sleeps, faults, cpu_ns, all_ticks, user_ticks;
 } Usage;
 
-static struct {
-    Advance advance;
-    int64_t ops, pieces;
+/* What one thread saw of the latest turn. */
+static struct Lap {
+    _Alignas(128) int64_t ops;
     float pieces_ns[MOST_PIECES];
-    Usage before;
-} turn;
+    Usage before, gained;
+    int64_t working_ns; /* processor time, less that of waiting for the others */
+    double steady_ns, pause_ns;
+} laps[CORE_THREADS ? CORE_MOST_THREADS : 1];
+
+static int64_t pieces;
 
 static struct Totals {
     int64_t ops, untimed_ops;
-    int64_t other_threads_before_ns;
+    int64_t other_threads_before_ns, working_ns;
     double steady_ns;
     Usage usage;
 } totals;
@@ -56,13 +61,13 @@ static Usage usage_now(void)
                    read_clock(CLOCK_USER_TICKS)};
 }
 
-/* The processor time of the other threads, once they have finished what they were given. */
+/* The processor time of threads outside the crew, once they have finished what they were given. */
 static int64_t other_threads_ns(void)
 {
     int64_t ns = 0;
     for (int nap = 0; !__libc_single_threaded && nap < MOST_NAPS; nap++) {
         int64_t before = ns;
-        ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - read_clock(CLOCK_THREAD_CPUTIME_ID);
+        ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - crew_cpu_ns();
         if (nap && ns - before < IDLE_NS)
             break;
         usleep(NAP_MICROSECONDS);
@@ -70,34 +75,49 @@ static int64_t other_threads_ns(void)
     return ns;
 }
 
-void stopwatch_prepare(Advance advance, Request request)
+static void prepare_lap(void *ops)
+{
+    struct Lap *lap = &laps[thread_number()];
+    lap->ops = crew_share(*(int64_t *)ops);
+    lap->before = usage_now();
+}
+
+void stopwatch_prepare(Request request)
 {
     if (totals.ops)
         totals.untimed_ops += request.third;
     else
         totals.other_threads_before_ns = other_threads_ns();
-    turn.advance = advance;
-    turn.ops = request.first;
-    turn.pieces = request.second;
-    turn.before = usage_now();
+    totals.ops += request.first;
+    pieces = request.second;
+    crew_run(prepare_lap, &request.first);
 }
 
 /* The pieces' times show where it was held up. The first is short for another reason: a loop
  * entered straight from a system call can settle into a slower rhythm, by a fifth on some
  * processors, and keeps it until the loop next ends. */
-void stopwatch_run(void)
+static void run_lap(void *unused)
 {
-    int64_t lead = turn.ops / turn.pieces / LEAD_DIVISOR;
+    (void)unused;
+    struct Lap *lap = &laps[thread_number()];
+    int64_t cpu_start = CORE_THREADS ? read_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
+    int64_t lead = lap->ops / pieces / LEAD_DIVISOR;
     int64_t done = 0;
     int64_t start = read_clock(CLOCK_MONOTONIC);
-    for (int64_t piece = 0; piece < turn.pieces; piece++) {
-        int64_t due = lead + (turn.ops - lead) * piece / (turn.pieces - 1);
-        turn.advance(due - done);
+    for (int64_t piece = 0; piece < pieces; piece++) {
+        int64_t due = lead + (lap->ops - lead) * piece / (pieces - 1);
+        stage_advance_here(due - done);
         done = due;
         int64_t end = read_clock(CLOCK_MONOTONIC);
-        turn.pieces_ns[piece] = (float)(end - start);
+        lap->pieces_ns[piece] = (float)(end - start);
         start = end;
     }
+    lap->working_ns = CORE_THREADS ? read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_start : 0;
+}
+
+void stopwatch_run(void)
+{
+    crew_run(run_lap, NULL);
 }
 
 static int by_size(const void *left, const void *right)
@@ -106,27 +126,46 @@ static int by_size(const void *left, const void *right)
            (*(const float *)left < *(const float *)right);
 }
 
+static void note_lap(void *unused)
+{
+    (void)unused;
+    struct Lap *lap = &laps[thread_number()];
+    Usage now = usage_now();
+#define GAINED(field) (now.field - lap->before.field)
+    lap->gained = (Usage){GAINED(sleeps), GAINED(faults), GAINED(cpu_ns), GAINED(all_ticks),
+                          GAINED(user_ticks)};
+
+    float *times = lap->pieces_ns;
+    qsort(times, (size_t)pieces, sizeof *times, by_size); /* too few for it to allocate */
+    float usual = times[pieces / 2];
+    float spike = fmaxf(SPIKE_RATIO * usual, usual + SHORTEST_SPIKE_NS);
+    double wall_ns = lap->steady_ns = 0;
+    for (int64_t i = 0; i < pieces; i++) {
+        wall_ns += times[i];
+        lap->steady_ns += times[i] > spike ? usual : times[i];
+    }
+    double preempted_ns = lap->gained.sleeps ? 0 : fmax(0, wall_ns - (double)lap->gained.cpu_ns);
+    lap->pause_ns = times[pieces - 1] - usual - preempted_ns;
+}
+
+/* A turn lasts as long as its slowest thread. */
 void stopwatch_note(Reply *reply)
 {
-    Usage now = usage_now();
-#define GAINED(field) (now.field - turn.before.field)
-    totals.ops += turn.ops;
-    totals.usage.sleeps += GAINED(sleeps);
-    totals.usage.faults += GAINED(faults);
-    totals.usage.all_ticks += GAINED(all_ticks);
-    totals.usage.user_ticks += GAINED(user_ticks);
-
-    float *pieces = turn.pieces_ns;
-    qsort(pieces, (size_t)turn.pieces, sizeof *pieces, by_size); /* too few for it to allocate */
-    float usual = pieces[turn.pieces / 2];
-    float spike = fmaxf(SPIKE_RATIO * usual, usual + SHORTEST_SPIKE_NS);
-    double wall_ns = 0;
-    for (int64_t i = 0; i < turn.pieces; i++) {
-        wall_ns += pieces[i];
-        totals.steady_ns += pieces[i] > spike ? usual : pieces[i];
+    crew_run(note_lap, NULL);
+    double steady_ns = 0;
+    double pause_ns = 0;
+    for (const struct Lap *lap = laps; lap < laps + crew_size(); lap++) {
+        totals.usage.sleeps += lap->gained.sleeps;
+        totals.usage.faults += lap->gained.faults;
+        totals.usage.all_ticks += lap->gained.all_ticks;
+        totals.usage.user_ticks += lap->gained.user_ticks;
+        totals.working_ns += lap->working_ns;
+        steady_ns = fmax(steady_ns, lap->steady_ns);
+        pause_ns = fmax(pause_ns, lap->pause_ns);
     }
-    double preempted_ns = GAINED(sleeps) ? 0 : fmax(0, wall_ns - (double)GAINED(cpu_ns));
-    reply_add(reply, "pause_ns=%ld", (long)fmax(0, pieces[turn.pieces - 1] - usual - preempted_ns));
+    /* Threads that share a core take turns in it, which no piece shows. */
+    totals.steady_ns += crew_is_crowded() ? INFINITY : steady_ns;
+    reply_add(reply, "pause_ns=%ld", (long)pause_ns);
 }
 
 void stopwatch_totals(Reply *reply, ShimTime time)
@@ -134,10 +173,14 @@ void stopwatch_totals(Reply *reply, ShimTime time)
     /* Other threads work for the ops that were off the clock too. */
     double others_ns = (double)(other_threads_ns() - totals.other_threads_before_ns) *
                        (double)totals.ops / (double)(totals.ops + totals.untimed_ops);
-    double cpu_ns = time.cpu_ns + fmax(0, others_ns);
+    double cpu_ns = (CORE_THREADS ? (double)totals.working_ns : time.cpu_ns) + fmax(0, others_ns);
     /* Time lost to other processes is not the code's, so the processor's clock counts. But that
      * clock stops while code sleeps or waits for a disk, and then the wall's counts instead. */
     double charged_ns = totals.usage.sleeps ? fmax(time.real_ns, cpu_ns) : cpu_ns;
+    if (crew_size() > 1) {
+        charged_ns = time.real_ns;
+        reply_add_metric(reply, "cpu_ns", (int64_t)cpu_ns, totals.ops);
+    }
     reply_add(reply, "ns=%ld\ncpu_ns=%ld\nsteady_ns=%ld", (long)charged_ns, (long)cpu_ns,
               (long)fmin(totals.steady_ns, charged_ns));
     reply_add_metric(reply, "page_faults_per_op", totals.usage.faults, totals.ops);
@@ -146,8 +189,17 @@ void stopwatch_totals(Reply *reply, ShimTime time)
     totals = (struct Totals){0};
 }
 
-void stopwatch_pauses(Advance advance, int64_t ops, float *longest_ns)
+typedef struct {
+    int64_t ops;
+    float *longest_ns;
+    pthread_mutex_t lock;
+} PausePass;
+
+static void seek_pauses(void *context)
 {
+    PausePass *pass = context;
+    int64_t ops = crew_share(pass->ops);
+    float longest_ns[PAUSE_BINS];
     int64_t batch = 1 + ops / MOST_CLOCK_READINGS;
     batch = batch < LARGEST_PAUSE_BATCH ? batch : LARGEST_PAUSE_BATCH;
     int64_t done = 0;
@@ -155,11 +207,21 @@ void stopwatch_pauses(Advance advance, int64_t ops, float *longest_ns)
         int64_t longest = 0;
         for (int64_t start = read_clock(CLOCK_MONOTONIC); done * PAUSE_BINS < ops * (bin + 1);
              done += batch) {
-            advance(batch);
+            stage_advance_here(smaller(batch, ops - done));
             int64_t end = read_clock(CLOCK_MONOTONIC);
             longest = end - start > longest ? end - start : longest;
             start = end;
         }
         longest_ns[bin] = (float)longest;
     }
+    pthread_mutex_lock(&pass->lock);
+    for (int bin = 0; bin < PAUSE_BINS; bin++)
+        pass->longest_ns[bin] = fmaxf(pass->longest_ns[bin], longest_ns[bin]);
+    pthread_mutex_unlock(&pass->lock);
+}
+
+void stopwatch_pauses(int64_t ops, float *longest_ns)
+{
+    memset(longest_ns, 0, PAUSE_BINS * sizeof *longest_ns);
+    crew_run(seek_pauses, &(PausePass){ops, longest_ns, PTHREAD_MUTEX_INITIALIZER});
 }

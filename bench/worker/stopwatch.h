@@ -5,11 +5,9 @@
 #include "worker/protocol.h"
 #include "worker/shim.h"
 
-typedef void (*Advance)(int64_t ops);
-
 /* A turn's three steps. Only the second is on the clock; the third says how long its longest
  * pause was. */
-void stopwatch_prepare(Advance advance, Request turn);
+void stopwatch_prepare(Request turn);
 void stopwatch_run(void);
 void stopwatch_note(Reply *reply);
 
@@ -17,6 +15,6 @@ void stopwatch_note(Reply *reply);
 void stopwatch_totals(Reply *reply, ShimTime time);
 
 /* The longest op in each of PAUSE_BINS equal stretches. */
-void stopwatch_pauses(Advance advance, int64_t ops, float *longest_ns);
+void stopwatch_pauses(int64_t ops, float *longest_ns);
 
 #endif

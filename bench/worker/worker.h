@@ -19,7 +19,7 @@ __attribute__((format(printf, 2, 3))) void reply_add(Reply *reply, const char *f
 void reply_add_metric(Reply *reply, const char *name, int64_t part, int64_t whole);
 
 /* The staged workload's exact counts, as metrics. */
-void count_cycle(Reply *reply, void (*advance)(int64_t), int64_t cycle_ops);
+void count_cycle(Reply *reply, int64_t cycle_ops);
 
 /* Take the arguments that follow the mode: see protocol.h. */
 _Noreturn void serve_workload(char **arguments);

@@ -45,4 +45,5 @@ static void items_erase(Items *items, ptrdiff_t low, ptrdiff_t count)
     g_ptr_array_remove_range(*items, (guint)low, (guint)count);
 }
 
+#define ITEMS_ARE_INDEPENDENT
 #include "peers/library_core.h"

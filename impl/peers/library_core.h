@@ -12,6 +12,7 @@
  *     void items_erase(Items *, ptrdiff_t low, ptrdiff_t count)
  *
  * In C++, a type with the methods of std::vector needs none of them; one that is defined wins.
+ * If the arrays share no state, define ITEMS_ARE_INDEPENDENT, and the core serves threads.
  * To have spare slots reported, go on to define list_capacity, from `items_of(list)`.
  *
  * The rest is what a C programmer would write: a tuple is one block, there is no collector to keep
@@ -111,6 +112,13 @@ CoreStatus core_start(void)
     return CORE_OK;
 }
 
+#ifdef ITEMS_ARE_INDEPENDENT
+CoreStatus core_enter_thread(void)
+{
+    return CORE_OK;
+}
+#endif
+
 void core_clear_free_lists(void) {}
 
 void object_retain(Object *object)
@@ -167,7 +175,7 @@ Result tuple_new(ptrdiff_t size)
 {
     if (UNLIKELY(check_size(size)))
         return failure(check_size(size));
-    if (UNLIKELY(size == 0)) {
+    if (UNLIKELY(size == 0) && !CORE_THREADS) { /* threads cannot share its count */
         object_retain(&empty_tuple);
         return success(&empty_tuple);
     }

@@ -1,5 +1,8 @@
 // Lists as Boost's small_vector, set up for speed: five slots inside the list, then a buffer that
 // doubles, and a boost::pool for each small size of object or buffer. A pool never shrinks.
+//
+// A pool also keeps whatever its own thread frees, so a thread that only makes things would never
+// get a block back. With threads, pools are therefore left out unless USES_POOLS is defined as 1.
 #include "result.h"
 
 extern "C" {
@@ -12,11 +15,16 @@ extern "C" {
 #include <cstdlib>
 #include <new>
 
+#ifndef USES_POOLS
+#define USES_POOLS (!CORE_THREADS)
+#endif
+
 namespace
 {
 
 constexpr size_t inline_slots = 5, first_buffer_slots = 16;
 constexpr size_t grain_bytes = 8, largest_pooled_bytes = 512;
+constexpr size_t pool_count = largest_pooled_bytes / grain_bytes;
 
 // Where pools get their memory, so that `alloc` applies.
 struct PoolSource {
@@ -25,41 +33,55 @@ struct PoolSource {
 
     static char *malloc(size_t bytes) { return static_cast<char *>(system_allocate(bytes)); }
 
-    // Only at exit, when boost::pool no longer says the size.
+    // Never called, as no pool is destroyed.
     static void free(char *block) { std::free(block); }
 };
 
-// Each one that is made serves blocks a grain longer than the last.
 struct Pool : boost::pool<PoolSource> {
-    static inline size_t latest_bytes;
-
-    Pool() : pool(latest_bytes += grain_bytes) {}
+    using pool::pool;
 
     // The fast half of malloc(), so that callers need no stack frame.
     void *take() { return store().empty() ? nullptr : store().malloc(); }
 };
 
-Pool pools[largest_pooled_bytes / grain_bytes];
+// Raw memory: a thread_local with a constructor is tested at every use.
+alignas(Pool) PER_THREAD char pools[pool_count][sizeof(Pool)];
+
+CoreStatus start_pools()
+{
+    for (size_t i = 0; i < pool_count; i++)
+        new (pools[i]) Pool((i + 1) * grain_bytes);
+    return CORE_OK;
+}
+
+[[maybe_unused]] const CoreStatus first_thread_started = start_pools();
+
+bool is_pooled(size_t bytes)
+{
+    return USES_POOLS && bytes <= largest_pooled_bytes;
+}
 
 Pool &pool_for(size_t bytes)
 {
-    return pools[(bytes - 1) / grain_bytes];
+    return *std::launder(reinterpret_cast<Pool *>(pools[(bytes - 1) / grain_bytes]));
 }
 
 OUT_OF_LINE void *allocate_slowly(size_t bytes)
 {
-    return bytes <= largest_pooled_bytes ? pool_for(bytes).malloc() : system_allocate(bytes);
+    return is_pooled(bytes) ? pool_for(bytes).malloc() : system_allocate(bytes);
 }
 
 inline void *pooled_allocate(size_t bytes)
 {
-    void *block = LIKELY(bytes <= largest_pooled_bytes) ? pool_for(bytes).take() : nullptr;
+    if (!USES_POOLS)
+        return system_allocate(bytes);
+    void *block = LIKELY(is_pooled(bytes)) ? pool_for(bytes).take() : nullptr;
     return LIKELY(block) ? block : allocate_slowly(bytes);
 }
 
 inline void pooled_free(void *block, size_t bytes)
 {
-    if (LIKELY(bytes <= largest_pooled_bytes))
+    if (LIKELY(is_pooled(bytes)))
         pool_for(bytes).free(block);
     else
         system_free(block, bytes);
@@ -149,6 +171,11 @@ void items_erase(Items *items, ptrdiff_t low, ptrdiff_t count)
 #define memory_allocate(use, bytes) pooled_allocate(bytes)
 #define memory_free(use, block, bytes) pooled_free(block, bytes)
 #include "peers/library_core.h"
+
+CoreStatus core_enter_thread(void)
+{
+    return start_pools();
+}
 
 ptrdiff_t list_capacity(const Object *list)
 {

@@ -69,6 +69,7 @@ void items_erase(Items *items, ptrdiff_t low, ptrdiff_t count)
 
 } // namespace
 
+#define ITEMS_ARE_INDEPENDENT
 #include "peers/library_core.h"
 
 ptrdiff_t list_capacity(const Object *list)

@@ -1,6 +1,6 @@
 #include "heap.h"
 
-enum { LINE_BYTES = 64, CARVE_BYTES = 4096, COLOURS = 32 };
+enum { LINE_BYTES = 64, CARVE_BYTES = 4096, COLOURS = 32, ESTATE_OFFSET = 4096 };
 enum { STAGGER_BYTES = 5 * LINE_BYTES, LARGEST_CLASS_BYTES = 16320 };
 
 /* Odd numbers of cache lines, so that the ends of many buffers do not meet in one cache set. */
@@ -13,9 +13,20 @@ _Static_assert(FINE_CLASSES + COARSE_CLASSES <= CLASS_COUNT, "every class has it
 _Static_assert(2 * (FINE_CLASSES + COARSE_CLASSES) < FEW_PAGES,
                "ready blocks alone never keep a heap large");
 
-Heap tuned_heap;
-static Slab *open_slabs[2][CLASS_COUNT];
+_Static_assert(ESTATE_OFFSET + sizeof(Estate) <= (size_t)UNUSED_PAGES * PAGE_BYTES, "it fits");
+
+PER_THREAD Heap tuned_heap;
 static uint8_t class_of_lines[LARGEST_CLASS_BYTES / LINE_BYTES + 1];
+
+static Pages *own_pages(void)
+{
+    return &tuned_heap.estate->pages;
+}
+
+static Slab **first_open(Contents contents, size_t class)
+{
+    return &tuned_heap.estate->open_slabs[contents][class];
+}
 
 static bool heap_is_small(void)
 {
@@ -24,7 +35,7 @@ static bool heap_is_small(void)
 
 static void become_small(void)
 {
-    tuned_heap.ready_below = (uintptr_t)tuned_heap.base + HOME_BYTES;
+    tuned_heap.ready_below = (uintptr_t)tuned_heap.home + HOME_BYTES;
 }
 
 static void become_large(void)
@@ -32,15 +43,31 @@ static void become_large(void)
     tuned_heap.ready_below = 0;
 }
 
-bool heap_start(void)
+static void tabulate_classes(void)
 {
     for (size_t lines = 0, coarse = 0; lines < sizeof class_of_lines; lines++) {
         coarse += lines * LINE_BYTES > coarse_bytes[coarse];
         class_of_lines[lines] = (uint8_t)(FINE_CLASSES + coarse);
     }
-    tuned_heap.base = pages_start();
-    become_small();
-    return tuned_heap.base;
+}
+
+Estate *heap_new_estate(size_t number)
+{
+    if (number == 0)
+        tabulate_classes();
+    char *home = pages_map_home(number);
+    Estate *estate = home ? (void *)(home + ESTATE_OFFSET) : NULL;
+    if (estate)
+        pages_start(&estate->pages, home);
+    return estate;
+}
+
+void heap_move_in(Estate *estate)
+{
+    char *home = estate->pages.home;
+    tuned_heap = (Heap){home - (uintptr_t)home % WINDOW_BYTES, home, .estate = estate};
+    if (estate->pages.in_use < FEW_PAGES)
+        become_small();
 }
 
 /* 0 if it is too large for any. */
@@ -69,7 +96,7 @@ static void set_countdown(Slab *slab, int32_t in_use, int32_t frees)
 
 static void open_slab(Slab *slab)
 {
-    Slab **first = &open_slabs[slab->contents][slab->class];
+    Slab **first = first_open(slab->contents, slab->class);
     slab->is_open = true;
     slab->previous = NULL;
     if ((slab->next = *first))
@@ -80,7 +107,7 @@ static void open_slab(Slab *slab)
 static void close_slab(Slab *slab)
 {
     slab->is_open = false;
-    *(slab->previous ? &slab->previous->next : &open_slabs[slab->contents][slab->class]) =
+    *(slab->previous ? &slab->previous->next : first_open(slab->contents, slab->class)) =
         slab->next;
     if (slab->next)
         slab->next->previous = slab->previous;
@@ -94,16 +121,21 @@ static void return_ready_blocks(void)
                 return_to_slab(block);
 }
 
+void heap_move_out(void)
+{
+    return_ready_blocks();
+}
+
 /* Pages from beyond home may leave a spare chunk, which goes only once few pages are in use. So
  * the heap is large until then, or ready blocks could keep that from ever happening. */
 static void give_pages(char *start, size_t count)
 {
-    pages_give(start, count);
+    pages_give(own_pages(), start, count);
     if (heap_is_small() && (uintptr_t)start + count * PAGE_BYTES > tuned_heap.ready_below) {
         become_large();
         return_ready_blocks();
     }
-    if (!heap_is_small() && pages_in_use() < FEW_PAGES) {
+    if (!heap_is_small() && own_pages()->in_use < FEW_PAGES) {
         become_small();
         return_ready_blocks(); /* one of them could pin a whole chunk */
     }
@@ -124,12 +156,12 @@ void heap_attend(Slab *slab)
 /* Before the heap outgrows home, it looks for slabs that hold only ready blocks. */
 static Slab *take_pages(size_t count)
 {
-    if (heap_is_small() && pages_in_use() + count > USABLE_HOME_PAGES) {
+    if (heap_is_small() && own_pages()->in_use + count > USABLE_HOME_PAGES) {
         return_ready_blocks();
-        if (pages_in_use() + count >= FEW_PAGES)
+        if (own_pages()->in_use + count >= FEW_PAGES)
             become_large();
     }
-    return (void *)pages_take(count);
+    return (void *)pages_take(own_pages(), count);
 }
 
 static size_t capacity_of(const Slab *slab)
@@ -172,7 +204,8 @@ static Slab *slab_new(Contents contents, size_t class)
 {
     Slab *slab = take_pages(1);
     if (slab) {
-        *slab = (Slab){.block_bytes = class < FINE_CLASSES ? class * GRAIN_BYTES
+        *slab = (Slab){.owner = tuned_heap.estate,
+                       .block_bytes = class < FINE_CLASSES ? class * GRAIN_BYTES
                                                            : coarse_bytes[class - FINE_CLASSES],
                        .first_offset = LINE_BYTES,
                        .pages = 1,
@@ -187,7 +220,10 @@ static Slab *slab_new(Contents contents, size_t class)
  * it is closed until an eighth of it is free again. */
 OUT_OF_LINE static void *refill(Contents contents, size_t class)
 {
-    Slab *slab = open_slabs[contents][class];
+    threads_collect();
+    if (CORE_THREADS && tuned_heap.ready[contents][class])
+        return heap_take(contents, class);
+    Slab *slab = *first_open(contents, class);
     while (slab && heap_is_small() && (uintptr_t)slab >= tuned_heap.ready_below)
         slab = slab->next; /* left from a larger heap, and best left to empty */
     if (!slab && !(slab = slab_new(contents, class)))
@@ -212,13 +248,14 @@ static size_t pages_for(size_t offset, size_t bytes)
 /* Successive large blocks start at different lines of their pages, again for the cache's sake. */
 OUT_OF_LINE static void *allocate_large(Contents contents, size_t bytes)
 {
-    static uint32_t colour;
-    uint32_t offset = LINE_BYTES * (1 + colour++ % COLOURS);
+    threads_collect();
+    uint32_t offset = LINE_BYTES * (1 + tuned_heap.estate->colour++ % COLOURS);
     size_t pages = pages_for(offset, bytes);
     Slab *slab = take_pages(pages);
     if (!slab)
         return NULL;
     *slab = (Slab){.countdown = 1,
+                   .owner = tuned_heap.estate,
                    .block_bytes = pages * PAGE_BYTES - offset,
                    .first_offset = offset,
                    .carved_blocks = 1,
@@ -239,12 +276,13 @@ void *heap_allocate(Contents contents, size_t bytes)
 bool heap_resize_in_place(void *block, size_t bytes)
 {
     Slab *slab = slab_of(block);
-    if (slab->class || class_for(bytes))
+    if (slab->class || is_anothers(slab) || class_for(bytes))
         return false;
     size_t pages = pages_for(slab->first_offset, bytes);
     if (pages < slab->pages)
         give_pages((char *)slab + pages * PAGE_BYTES, slab->pages - pages);
-    else if (!pages_take_at((char *)slab + (size_t)slab->pages * PAGE_BYTES, pages - slab->pages))
+    else if (!pages_take_at(own_pages(), (char *)slab + (size_t)slab->pages * PAGE_BYTES,
+                            pages - slab->pages))
         return false;
     slab->pages = (uint32_t)pages;
     slab->block_bytes = pages * PAGE_BYTES - slab->first_offset;
@@ -253,13 +291,13 @@ bool heap_resize_in_place(void *block, size_t bytes)
 
 void heap_walk(ObjectVisitor visit, void *context)
 {
-    for (char *page = pages_next_taken(NULL); page;) {
+    for (char *page = pages_next_taken(own_pages(), tuned_heap.home); page;) {
         const Slab *slab = (void *)page;
         for (size_t i = 0; slab->contents == OBJECTS && i < slab->carved_blocks; i++) {
             Block *block = (void *)block_at(slab, i);
             if ((uintptr_t)block->next % GRAIN_BYTES)
                 visit((Object *)block, context);
         }
-        page = pages_next_taken(page + (size_t)slab->pages * PAGE_BYTES);
+        page = pages_next_taken(own_pages(), page + (size_t)slab->pages * PAGE_BYTES);
     }
 }

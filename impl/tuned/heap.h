@@ -1,4 +1,4 @@
-/* The tuned core's heap: one window of address space, cut into 32 KiB pages.
+/* A thread's heap: part of one window of address space, cut into 32 KiB pages.
  *
  * A run of pages starts with a Slab and holds blocks of one size: many small ones, or a single
  * large one. So a block finds its slab by masking its address, and the live objects can be
@@ -14,6 +14,9 @@
 
 #include "pages.h"
 #include "result.h"
+#include "threads.h"
+
+#include <stdatomic.h>
 
 enum {
     GRAIN_BYTES = 8,   /* of addresses and small sizes */
@@ -31,6 +34,8 @@ typedef struct __attribute__((may_alias)) Block {
     struct Block *next;
 } Block;
 
+typedef struct Estate Estate;
+
 typedef struct Slab {
     Block *free_blocks;
     /* Frees until the slab needs attention: it is empty, or a full one has room again. The
@@ -38,6 +43,7 @@ typedef struct Slab {
     int32_t countdown;
     int32_t uncounted;
     struct Slab *next, *previous; /* among its class's open slabs: those with room */
+    Estate *owner;
     size_t block_bytes;
     uint32_t first_offset;
     uint32_t carved_blocks;
@@ -47,17 +53,32 @@ typedef struct Slab {
     bool is_open;
 } Slab;
 
+/* The part of a heap that outlives its thread. It lies at home, a little way in. */
+struct Estate {
+    Block *_Atomic sent_back; /* these three: see threads.c */
+    _Atomic bool is_vacant;
+    Estate *older;
+    _Alignas(128) Slab *open_slabs[2][CLASS_COUNT];
+    uint32_t colour;
+    Pages pages;
+};
+
+/* The part that the fast paths use. */
 typedef struct {
-    char *base;
-    uintptr_t
-        ready_below; /* freed blocks below this address are ready at once; 0 in a large heap */
+    char *base;            /* of the window */
+    char *home;            /* its first 4 KiB are the core's to use */
+    uintptr_t ready_below; /* blocks from home up to here are ready at once; 0 in a large heap */
     Block *ready[2][CLASS_COUNT];
+    Estate *estate;
 } Heap;
 
-extern Heap tuned_heap;
+extern PER_THREAD Heap tuned_heap;
 
-/* The first page is not handed out: `base` is the core's to use. */
-bool heap_start(void);
+/* NULL if that home cannot be had. Number 0 comes first. */
+Estate *heap_new_estate(size_t number);
+/* These make an estate this thread's heap, and give it up. */
+void heap_move_in(Estate *estate);
+void heap_move_out(void);
 
 /* NULL when the heap is full. The block may be larger than asked: see heap_block_bytes. */
 void *heap_allocate(Contents contents, size_t bytes);
@@ -95,9 +116,24 @@ static inline void push_block(Block **list, Block *block)
     *list = block;
 }
 
+static inline bool is_anothers(const Slab *slab)
+{
+    return CORE_THREADS && slab->owner != tuned_heap.estate;
+}
+
+static inline bool is_ready_at_once(const void *block)
+{
+    return (uintptr_t)block < tuned_heap.ready_below &&
+           (!CORE_THREADS || (uintptr_t)block >= (uintptr_t)tuned_heap.home);
+}
+
 static ALWAYS_INLINE void return_to_slab(void *block)
 {
     Slab *slab = slab_of(block);
+    if (is_anothers(slab)) {
+        threads_send_back(block);
+        return;
+    }
     push_block(&slab->free_blocks, block);
     if (UNLIKELY(--slab->countdown == 0))
         heap_attend(slab);
@@ -107,7 +143,7 @@ static ALWAYS_INLINE void return_to_slab(void *block)
  * need not hold back the next heap_take until it has worked that out. */
 static ALWAYS_INLINE void heap_put(Contents contents, size_t class, void *block)
 {
-    if (LIKELY((uintptr_t)block < tuned_heap.ready_below))
+    if (LIKELY(is_ready_at_once(block)))
         push_block(&tuned_heap.ready[contents][class], block);
     else
         return_to_slab(block);
@@ -116,7 +152,7 @@ static ALWAYS_INLINE void heap_put(Contents contents, size_t class, void *block)
 static ALWAYS_INLINE void heap_free(void *block)
 {
     const Slab *slab = slab_of(block);
-    if (LIKELY((uintptr_t)block < tuned_heap.ready_below && slab->class))
+    if (LIKELY(is_ready_at_once(block) && slab->class))
         push_block(&tuned_heap.ready[slab->contents][slab->class], block);
     else
         return_to_slab(block);

@@ -3,18 +3,30 @@
 
 #include <assert.h>
 
-static Object *empty_tuple;
+/* Threads cannot share a count, so with them each empty tuple is a new one. */
+static Object *shared_empty_tuple(void)
+{
+    return object_at(tuned_heap.home, EMPTY_REFS);
+}
+
+CoreStatus core_enter_thread(void)
+{
+    if (!threads_enter())
+        return CORE_NO_MEMORY;
+    for (size_t ref = 0; ref < EMPTY_REFS; ref++)
+        object_at(tuned_heap.home, ref)->header = INT64_MAX; /* good for 2^55 releases each */
+    shared_empty_tuple()->header = short_tuple_tag(0);
+    return CORE_OK;
+}
+
+void core_leave_thread(void)
+{
+    threads_leave();
+}
 
 CoreStatus core_start(void)
 {
-    if (!heap_start())
-        return CORE_NO_MEMORY;
-    Object *statics = object_at(tuned_heap.base, 0);
-    for (int i = 0; i < EMPTY_REFS; i++)
-        statics[i].header = INT64_MAX; /* good for 2^55 releases each */
-    empty_tuple = &statics[EMPTY_REFS];
-    empty_tuple->header = short_tuple_tag(0);
-    return CORE_OK;
+    return core_enter_thread();
 }
 
 void core_clear_free_lists(void) {}
@@ -36,6 +48,7 @@ ObjectKind object_kind(const Object *object)
     return tag_of(object) == TAG_INT ? KIND_INT : KIND_STRING;
 }
 
+#if !CORE_THREADS
 typedef struct {
     ObjectVisitor visit;
     void *context;
@@ -52,6 +65,7 @@ void core_visit(ObjectVisitor visit, void *context)
 {
     blocks_walk(visit_container, &(Visit){visit, context});
 }
+#endif
 
 static inline Result item_in(Object *block, unsigned tag, const void *value, size_t bytes)
 {
@@ -120,12 +134,12 @@ OUT_OF_LINE static Result tuple_new_slowly(ptrdiff_t size)
 {
     if (check_size(size))
         return failure(check_size(size));
-    if (size == 0) {
-        object_retain(empty_tuple);
-        return success(empty_tuple);
+    if (size == 0 && !CORE_THREADS) {
+        object_retain(shared_empty_tuple());
+        return success(shared_empty_tuple());
     }
     bool is_short = size <= SHORT_TUPLE_ITEMS;
-    size_t slot_bytes = (size_t)(size + size % 2) * sizeof(Ref);
+    size_t slot_bytes = (size_t)(size ? size + size % 2 : 2) * sizeof(Ref);
     Object *tuple =
         block_allocate(OBJECTS, sizeof(Tuple) + slot_bytes + (is_short ? 0 : sizeof(uint64_t)));
     if (!tuple)

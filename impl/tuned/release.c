@@ -7,14 +7,16 @@
 
 enum { FEW = 4, MOST_AT_ONCE = 6, DEEPEST = 16 };
 
-static unsigned depth;
-static Ref postponed; /* a chain of the containers that died too deep down */
+static PER_THREAD unsigned depth;
+static PER_THREAD Ref postponed; /* a chain of the containers that died too deep down */
 
 static void destroy_item(Object *container);
 
-/* Returns whether the item died. */
+/* Returns whether the item died. Each thread counts empty slots down in its own home. */
 static inline bool drop(const char *base, size_t ref)
 {
+    const char *home = tuned_heap.home;
+    base = CORE_THREADS && ref < EMPTY_REFS ? home : base;
     return (int64_t)(object_at(base, ref)->header -= ONE_REFERENCE) < 0;
 }
 

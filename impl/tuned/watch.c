@@ -38,8 +38,8 @@ typedef struct __attribute__((may_alias)) Guard {
     Record hidden;
 } Guard;
 
-static Guard *oldest_freed, *newest_freed;
-static size_t quarantined_bytes;
+static PER_THREAD Guard *oldest_freed, *newest_freed;
+static PER_THREAD size_t quarantined_bytes;
 
 static Guard *guard_of(const void *block)
 {

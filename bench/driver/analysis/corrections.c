@@ -10,6 +10,8 @@ static const double LUCKY_ERRORS = 3;     /* the standard errors that luck expla
 static const double LARGEST_LUCK = 0.03;  /* whatever those say */
 static const double LARGEST_DRIFT = 0.47; /* 1.6 times */
 static const double ALONE_SHARE = 0.15;   /* of an effect: how far off the old rounds may be */
+static const double EVEN_SPIKES = 0.1;    /* more are the workload's own, and not interrupts */
+static const double NOTABLE_SPIKES = 0.015;
 
 static double log_ratio_at(PairedSamples samples, size_t index)
 {
@@ -22,6 +24,11 @@ static double log_ratio_at(PairedSamples samples, size_t index)
 static bool has_steady_times(const Observations *seen)
 {
     return seen->steady.count == seen->rounds.count;
+}
+
+static size_t layouts_of(const Observations *seen)
+{
+    return seen->layouts > 1 ? (size_t)seen->layouts : MOST_LAYOUTS;
 }
 
 static Fit fit_steady(const Observations *seen)
@@ -56,10 +63,10 @@ static Fit fit_sums_less_freaks(const Observations *seen, double usual)
 }
 
 /* Exchanges the two unless luck explains the gap between them. */
-static void prefer_if_it_differs(Fit *chosen, Fit *plainer, bool may_test)
+static void prefer_if_it_differs(Fit *chosen, Fit *plainer, bool may_test, double largest_luck)
 {
     double luck = may_test ? LUCKY_ERRORS * fits_gap_error(chosen, plainer) : INFINITY;
-    if (fabs(plainer->log_ratio - chosen->log_ratio) > fmin(luck, LARGEST_LUCK)) {
+    if (fabs(plainer->log_ratio - chosen->log_ratio) > fmin(luck, largest_luck)) {
         Fit steadier = *chosen;
         *chosen = *plainer;
         *plainer = steadier;
@@ -68,6 +75,7 @@ static void prefer_if_it_differs(Fit *chosen, Fit *plainer, bool may_test)
 
 typedef struct {
     Fit fit;
+    double steady, steady_error;
     double typical; /* the trimmed mean of the rounds as they were seen */
     double sums;    /* less freak layouts */
     double scatter; /* of one old round's steady ratio */
@@ -88,56 +96,109 @@ static Paired fit_paired(const Observations *seen)
     Paired paired = {fit_steady(seen)};
     g_auto(Fit) typical = fit_trimmed(seen->rounds);
     g_auto(Fit) sums = fit_sums_less_freaks(seen, paired.fit.log_ratio);
+    paired.steady = paired.fit.log_ratio;
+    paired.steady_error = fits_mean(&paired.fit, 1, layouts_of(seen), false).standard_error;
     paired.typical = typical.log_ratio;
     paired.sums = sums.log_ratio;
     paired.scatter =
         hypot(gsl_stats_sd(paired.fit.influences, 1, paired.fit.count), drift_between_runs(seen));
-    prefer_if_it_differs(&paired.fit, &typical, has_steady_times(seen));
-    prefer_if_it_differs(&paired.fit, &sums, has_steady_times(seen));
+    prefer_if_it_differs(&paired.fit, &typical, has_steady_times(seen), LARGEST_LUCK);
+    prefer_if_it_differs(&paired.fit, &sums, has_steady_times(seen), LARGEST_LUCK);
     return paired;
+}
+
+/* Three readings of an old round. The first is as it was seen. */
+typedef double (*Reading)(const Observations *seen, size_t round);
+
+static double read_raw(const Observations *seen, size_t round)
+{
+    return log_ratio_at(seen->alone, round);
 }
 
 /* The machine's speed changes from one stretch to the next. It shows in their steady times, as the
  * gap to the turns that the same processes then took. A wider gap than the machine's speed can make
  * comes from those turns: for a far faster row they are too short to refill its cache. */
-static double old_round_ratio(const Observations *seen, size_t round)
+static double read_less_drift(const Observations *seen, size_t round)
 {
     double drift = log_ratio_at(seen->alone_steady, round) - log_ratio_at(seen->aged_steady, round);
-    return log_ratio_at(seen->alone, round) - (fabs(drift) < LARGEST_DRIFT ? drift : 0);
+    return read_raw(seen, round) - (fabs(drift) < LARGEST_DRIFT ? drift : 0);
+}
+
+/* This one has neither the machine's drift in it, nor a layout's luck. */
+static double read_spikes(const Observations *seen, size_t round)
+{
+    return read_raw(seen, round) - log_ratio_at(seen->alone_steady, round);
 }
 
 /* The first old round only raises a doubt: to count it too would be to pick the unlucky ones. */
-static Fit fit_alone(const Observations *seen)
+static Fit fit_old_rounds(const Observations *seen, Reading reading)
 {
     g_autofree double *ratios = g_new(double, seen->alone.count);
     g_autofree double *ones = g_new(double, seen->alone.count);
     size_t count = 0;
     for (size_t round = 1; round < seen->alone.count; round++) {
         ones[count] = 1;
-        ratios[count] = exp(old_round_ratio(seen, round));
+        ratios[count] = exp(reading(seen, round));
         if (!isnan(ratios[count]))
             count++;
     }
     if (count < 2)
-        return (Fit){count ? log(ratios[0]) : old_round_ratio(seen, 0), .count = count};
+        return (Fit){count ? log(ratios[0]) : reading(seen, 0), .count = count};
     return fit_trimmed((PairedSamples){ratios, ones, count});
+}
+
+/* A stall on a timer comes due while the others run, so in turns there are too many. It shows as
+ * spikes that one side has, in a workload that is otherwise even. */
+static bool may_be_a_timer(const Observations *seen, const Paired *paired)
+{
+    PairedSamples baselines = {seen->rounds.baseline, seen->steady.baseline, seen->steady.count};
+    PairedSamples variants = {seen->rounds.variant, seen->steady.variant, seen->steady.count};
+    if (!has_steady_times(seen) || fabs(paired->fit.log_ratio - paired->steady) < NOTABLE_SPIKES)
+        return false;
+    g_auto(Fit) fewer = fit_trimmed(paired->fit.log_ratio > paired->steady ? baselines : variants);
+    return fewer.log_ratio < EVEN_SPIKES;
+}
+
+typedef struct {
+    Fit fit;
+    double reach; /* a figure that leaves out less, and that luck may or may not explain */
+    double luck;  /* how far from the short rounds it may fall by chance */
+} Alone;
+
+static Alone fit_alone(const Observations *seen, const Paired *paired)
+{
+    Alone alone = {fit_old_rounds(seen, read_less_drift)};
+    alone.luck = fmax(LARGEST_LUCK, 2 * paired->scatter / sqrt((double)MAX(1, alone.fit.count)));
+    g_auto(Fit) spikes = fit_old_rounds(seen, read_spikes);
+    spikes.log_ratio += paired->steady;
+    spikes.further_error = paired->steady_error;
+    if (may_be_a_timer(seen, paired) && fabs(spikes.log_ratio - alone.fit.log_ratio) < alone.luck) {
+        fit_clear(&alone.fit);
+        alone = (Alone){spikes, spikes.log_ratio, NOTABLE_SPIKES};
+        spikes = (Fit){0};
+        return alone;
+    }
+    /* Drift goes either way. A gap that keeps its sign is not the machine's. */
+    g_auto(Fit) raw = fit_old_rounds(seen, read_raw);
+    alone.reach = raw.log_ratio;
+    prefer_if_it_differs(&alone.fit, &raw, raw.count > 1, INFINITY);
+    return alone;
 }
 
 /* A few old processes are unlikely to meet a cost that few processes have, so they are held
  * against all that lies between the typical round and the sums. */
-static AloneFinding judge_alone(const Paired *paired, const Fit *alone)
+static AloneFinding judge_alone(const Paired *paired, const Alone *alone)
 {
+    const Fit *fit = &alone->fit;
     double low = fmin(paired->typical, paired->fit.log_ratio);
     double high = fmax(paired->typical, paired->fit.log_ratio);
-    double gap = fabs(alone->log_ratio - CLAMP(alone->log_ratio, low, high));
-    double allowed = fmax(fmax(LARGEST_LUCK, ALONE_SHARE * fabs(alone->log_ratio)),
-                          2 * paired->scatter / sqrt((double)MAX(1, alone->count)));
-    if (!(gap > allowed))
+    double gap = fabs(fit->log_ratio - CLAMP(fit->log_ratio, low, high));
+    if (!(gap > fmax(alone->luck, ALONE_SHARE * fabs(fit->log_ratio))))
         return ALONE_AGREES;
-    bool is_sure = alone->count >= FEWEST_OLD_ROUNDS &&
-                   estimate_interval(fits_mean(alone, 1, MOST_LAYOUTS, false), 0.999).high <
-                       exp(alone->log_ratio + gap);
-    return is_sure || alone->count >= ENOUGH_OLD_ROUNDS ? ALONE_DIFFERS : ALONE_IN_DOUBT;
+    bool is_sure = fit->count >= FEWEST_OLD_ROUNDS &&
+                   estimate_interval(fits_mean(fit, 1, MOST_LAYOUTS, false), 0.999).high <
+                       exp(fit->log_ratio + gap);
+    return is_sure || fit->count >= ENOUGH_OLD_ROUNDS ? ALONE_DIFFERS : ALONE_IN_DOUBT;
 }
 
 AloneFinding hold_against_alone(const Observations *seen)
@@ -145,21 +206,26 @@ AloneFinding hold_against_alone(const Observations *seen)
     if (seen->rounds.count < 2)
         return ALONE_AGREES;
     Paired paired = fit_paired(seen);
-    g_auto(Fit) alone = fit_alone(seen);
+    Alone alone = fit_alone(seen, &paired);
     AloneFinding finding = judge_alone(&paired, &alone);
     fit_clear(&paired.fit);
+    fit_clear(&alone.fit);
     return finding;
 }
 
 static Fit fit_workload(const Observations *seen, double *doubt)
 {
     Paired paired = fit_paired(seen);
-    Fit alone = fit_alone(seen);
+    Alone alone = fit_alone(seen, &paired);
     AloneFinding finding = judge_alone(&paired, &alone);
-    fit_clear(finding == ALONE_DIFFERS ? &paired.fit : &alone);
-    if (finding != ALONE_DIFFERS && has_steady_times(seen))
-        *doubt += (finding == ALONE_AGREES ? paired.sums : alone.log_ratio) - paired.fit.log_ratio;
-    return finding == ALONE_DIFFERS ? alone : paired.fit;
+    fit_clear(finding == ALONE_DIFFERS ? &paired.fit : &alone.fit);
+    Fit fit = finding == ALONE_DIFFERS ? alone.fit : paired.fit;
+    double reach[] = {[ALONE_AGREES] = paired.sums,
+                      [ALONE_IN_DOUBT] = alone.fit.log_ratio,
+                      [ALONE_DIFFERS] = alone.reach};
+    if (has_steady_times(seen))
+        *doubt += reach[finding] - fit.log_ratio;
+    return fit;
 }
 
 Estimate corrected_ratio(const Observations *workloads, size_t count)
@@ -175,9 +241,7 @@ Estimate corrected_ratio(const Observations *workloads, size_t count)
         fits[i] = fit_workload(&workloads[i], &doubt);
         sums += plain.log_ratio;
     }
-    Estimate estimate =
-        fits_mean(fits, count, workloads->layouts > 1 ? (size_t)workloads->layouts : MOST_LAYOUTS,
-                  !has_steady_times(workloads));
+    Estimate estimate = fits_mean(fits, count, layouts_of(workloads), !has_steady_times(workloads));
     estimate.set_aside = sums / (double)count - estimate.log_ratio;
     estimate.doubt = doubt / (double)count;
     estimate.looks = count == 1 ? workloads->looks : 0; /* nobody waited for a mean to settle */

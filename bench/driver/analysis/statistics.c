@@ -79,6 +79,7 @@ Estimate fits_mean(const Fit *fits, size_t count, size_t period, bool in_twins)
     double log_ratio = 0;
     double variances = 0;
     double squares = 0;
+    double further = 0;
     for (const Fit *fit = fits; fit < fits + count; fit++) {
         double mean = gsl_stats_mean(fit->influences, 1, fit->count);
         for (size_t i = 0; i < fit->count; i++)
@@ -86,15 +87,17 @@ Estimate fits_mean(const Fit *fits, size_t count, size_t period, bool in_twins)
         layouts = CLAMP(fit->count, layouts, period);
         log_ratio += fit->log_ratio / (double)count;
         double variance = gsl_stats_variance(fit->influences, 1, fit->count) / (double)fit->count;
+        further = hypot(further, fit->further_error / (double)count);
         variances += variance;
         squares += variance * variance / (double)(fit->kept - 1);
     }
     double inflation = in_twins ? twins_inflation(errors, layouts) : 1;
     double degrees = fmin(variances * variances / squares, (double)layouts - 1);
     /* Fewer independent rounds, then; but below 2 degrees no difference could ever be told. */
-    return (Estimate){log_ratio,
-                      gsl_stats_sd(errors, 1, layouts) * sqrt(inflation * (double)layouts),
-                      degrees / fmin(inflation, fmax(1, degrees / 2))};
+    return (Estimate){
+        log_ratio,
+        hypot(gsl_stats_sd(errors, 1, layouts) * sqrt(inflation * (double)layouts), further),
+        degrees / fmin(inflation, fmax(1, degrees / 2))};
 }
 
 static double half_width(Estimate estimate, double confidence)

@@ -34,6 +34,7 @@ typedef struct {
     double *influences;
     size_t count;
     size_t kept;
+    double further_error; /* of a part that was measured in other rounds */
 } Fit;
 
 /* Both take two samples or more. */

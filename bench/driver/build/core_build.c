@@ -14,7 +14,7 @@
     "-fno-builtin-free"
 #define TIMED_FLAGS "-O2 -DNDEBUG -ffunction-sections -falign-functions=64 -falign-loops=64"
 #define POOL_SOURCE "alloc/pymalloc.c"
-#define SANITIZED_FLAGS "-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+#define SANITIZED_FLAGS "-O1 -g -fno-sanitize-recover=all"
 
 /* Adds flags, with each path in them as at the variant's revision, if it was there then. */
 static void add_users_flags(Words *flags, const char *line, const Variant *variant)
@@ -32,11 +32,19 @@ static void add_users_flags(Words *flags, const char *line, const Variant *varia
     }
 }
 
+const char *sanitizer_flag(const Variant *variant, WorkerKind kind)
+{
+    if (kind != WORKER_SANITIZED)
+        return NULL;
+    return variant->has_threads ? "-fsanitize=thread" : "-fsanitize=address,undefined";
+}
+
 Words *core_flags(const Variant *variant, WorkerKind kind)
 {
     Words *flags = words_new();
     words_add_split(flags, COMMON_FLAGS);
     words_add_split(flags, kind == WORKER_SANITIZED ? SANITIZED_FLAGS : TIMED_FLAGS);
+    WORDS_ADD(flags, sanitizer_flag(variant, kind));
     /* A sanitizer follows frames to say where a block was allocated. */
     WORDS_ADD(flags, kind >= WORKER_INSPECTOR ? "-fno-omit-frame-pointer" : NULL);
     add_users_flags(flags, g_getenv("CFLAGS"), variant);
@@ -97,6 +105,11 @@ static const Python *python_of(const Variant *variant, GError **error)
                        python->minor);
     if (python && python->is_free_threaded && variant_setting(variant, "alloc"))
         return REFUSED(error, "%s " ALLOCATES_FOR_ITSELF, python->executable);
+    if (python && variant->has_threads && !python->is_free_threaded)
+        return REFUSED(error,
+                       "%s runs one thread at a time; with threads, name a free-threaded build, as "
+                       "in cpython,python=python3.14t",
+                       python->executable);
     return python;
 }
 

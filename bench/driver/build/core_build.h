@@ -5,6 +5,8 @@
 
 /* The flags that a worker of this kind is compiled with; with a variant, those of its core. */
 Words *core_flags(const Variant *variant, WorkerKind kind);
+/* NULL unless that kind of worker has one. A sanitizer brings its own malloc. */
+const char *sanitizer_flag(const Variant *variant, WorkerKind kind);
 
 /* Adds the objects of the core and of its allocator, and the flags that link them. */
 bool core_compile(const Variant *variant, WorkerKind kind, Words *objects, Words *link_flags,

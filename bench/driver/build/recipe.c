@@ -60,7 +60,7 @@ static char *build_shim(GError **error)
     return cache_command(fingerprint, ".so", command, error);
 }
 
-static json_t *plain_macros(const Variant *variant)
+static void add_plain_macros(json_t *macros, const Variant *variant)
 {
     g_autoptr(Words) environment = worker_environment(variant);
     g_autoptr(GString) variables = g_string_new(NULL);
@@ -69,17 +69,28 @@ static json_t *plain_macros(const Variant *variant)
         g_string_append_printf(variables, "\"%s\",", variable);
     }
     g_autofree char *library = g_strescape(variant->library, NULL);
-    return json_pack("{s:s++, s:s}", "VARIANT_LIBRARY", "\"", library, "\"", "VARIANT_ENVIRONMENT",
-                     variables->str);
+    json_object_update_new(macros, json_pack("{s:s++, s:s}", "VARIANT_LIBRARY", "\"", library, "\"",
+                                             "VARIANT_ENVIRONMENT", variables->str));
 }
 
-static bool add_main(Recipe *recipe, const Variant *variant, WorkerKind kind, GError **error)
+static bool add_worker(Recipe *recipe, const Variant *variant, WorkerKind kind,
+                       const char *workload, GError **error)
 {
-    g_autoptr(json_t) macros = kind == WORKER_PLAIN ? plain_macros(variant) : NULL;
-    if (kind < WORKER_INSPECTOR)
-        return add_ours(recipe, macros ? "plain_main.c" : "timed_main.c", WORKER_TIMED, macros,
+    g_autoptr(json_t) macros = json_object();
+    if (variant->has_threads)
+        set_text(macros, "CORE_THREADS", "1");
+    g_autoptr(Words) flags = core_flags(NULL, WORKER_TIMED);
+    Source users = {workload, NULL, flags, macros, .is_users = true};
+    if (!add_ours(recipe, worker_sources, WORKER_TIMED, macros, error) ||
+        (workload && !words_take(recipe->objects, compile_source(&users, error))))
+        return false;
+    if (kind >= WORKER_INSPECTOR)
+        return add_ours(recipe, "inspector_main.c explain.c check", WORKER_INSPECTOR, macros,
                         error);
-    return add_ours(recipe, "inspector_main.c explain.c check", WORKER_INSPECTOR, NULL, error);
+    if (kind == WORKER_PLAIN)
+        add_plain_macros(macros, variant);
+    return add_ours(recipe, kind == WORKER_PLAIN ? "plain_main.c" : "timed_main.c", WORKER_TIMED,
+                    macros, error);
 }
 
 /* A user's flags can name archives and scripts, which only the linker can list. */
@@ -106,13 +117,8 @@ Recipe *recipe_new(const Variant *variant, WorkerKind kind, const char *workload
     const char *compiler = variant_setting(variant, "cc");
     g_autoptr(Recipe) recipe = BOXED((Recipe){words_new(), toolchain_compiler(compiler, false)});
     g_autoptr(Words) libraries = words_new();
-    g_autoptr(Words) flags = core_flags(NULL, WORKER_TIMED);
     if (!core_compile(variant, kind, recipe->objects, libraries, error) ||
-        !add_main(recipe, variant, kind, error) ||
-        !add_ours(recipe, worker_sources, WORKER_TIMED, NULL, error) ||
-        (workload && !words_take(recipe->objects, compile_source(&(Source){workload, .flags = flags,
-                                                                           .is_users = true},
-                                                                 error))) ||
+        !add_worker(recipe, variant, kind, workload, error) ||
         !words_take(libraries, build_shim(error)))
         return NULL;
 
@@ -127,8 +133,7 @@ Recipe *recipe_new(const Variant *variant, WorkerKind kind, const char *workload
     words_add_split(command, variant_setting(variant, "libs"));
     bool has_users_flags = command->len > ours;
     WORDS_ADD(command, "-lm", "-fno-lto", "-Wl,--allow-shlib-undefined,-z,now",
-              kind >= WORKER_INSPECTOR ? wrap_flag : NULL,
-              kind == WORKER_SANITIZED ? "-fsanitize=address,undefined" : NULL);
+              kind >= WORKER_INSPECTOR ? wrap_flag : NULL, sanitizer_flag(variant, kind));
     return take_fingerprint(recipe, compiler, has_users_flags, error) ? g_steal_pointer(&recipe)
                                                                       : NULL;
 }

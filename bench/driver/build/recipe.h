@@ -7,7 +7,7 @@ typedef enum {
     WORKER_TIMED,
     WORKER_PLAIN,     /* the timed objects under Google Benchmark's own main */
     WORKER_INSPECTOR, /* counts, explains and checks */
-    WORKER_SANITIZED, /* the inspector under ASan and UBSan, which bring their own malloc */
+    WORKER_SANITIZED, /* the inspector under ASan and UBSan, or with threads under TSan */
 } WorkerKind;
 
 /* Compiled objects, ready to be linked in any layout. */

@@ -9,11 +9,15 @@ static bool build(const Command *command, char **words, GError **error)
 {
     g_auto(GStrv) operands = NULL;
     g_autofree char *source = NULL;
+    gboolean has_threads = FALSE;
     const GOptionEntry entries[] = {
-        TEXT_OPTION("workload", &source, "FILE.c", "A workload of your own to link in"), {0}};
+        TEXT_OPTION("workload", &source, "FILE.c", "A workload of your own to link in"),
+        FLAG_OPTION("threads", &has_threads, "Build it for workloads with threads"),
+        {0}};
     if (!parse_options(command, words, entries, 1, 1, &operands, error))
         return false;
-    g_autoptr(Variant) variant = variant_parse(operands[0], error);
+    g_autoptr(Variant) typed = variant_parse(operands[0], error);
+    g_autoptr(Variant) variant = typed ? variant_for(typed, has_threads, error) : NULL;
     if (!variant || !variant_check_keys(variant, error) ||
         (source && !files_check_readable(source, error)))
         return false;
@@ -32,5 +36,6 @@ const Command build_command = {
     "build", "VARIANT", "Print the path of a plain Google Benchmark executable for a variant.",
     "  \"$(churnbench build py3.11,alloc=jemalloc)\" --benchmark_filter=tuple\n"
     "  perf record \"$(churnbench build tuned)\" tuple-burst,live=1000000\n"
+    "  \"$(churnbench build tuned --threads)\" handoff\n"
     "  \"$(churnbench build tuned --workload queue.c)\" queue.c,depth=100\n",
     build};

@@ -2,7 +2,12 @@
 
 #include <math.h>
 
-static bool passes(const Variant *variant, WorkerKind kind, Limits limits, double *failed,
+typedef struct {
+    double failed_allocations;
+    bool serves_threads;
+} Findings;
+
+static bool passes(const Variant *variant, WorkerKind kind, Limits limits, Findings *found,
                    GError **error)
 {
     g_autofree char *inspector = build_worker(variant, kind, error);
@@ -12,7 +17,8 @@ static bool passes(const Variant *variant, WorkerKind kind, Limits limits, doubl
     if (process->failure)
         return BROKEN(error, "%s did not start: %s", variant->text, process->failure);
     if (process_ask(process, REQUEST_CHECK, 0)) {
-        *failed += fmax(0, reply_number(process, "failed_allocations"));
+        found->failed_allocations += fmax(0, reply_number(process, "failed_allocations"));
+        found->serves_threads = reply_number(process, "serves_threads") > 0;
         return true;
     }
     process_show_log(process);
@@ -33,16 +39,25 @@ static bool check(const Command *command, char **words, GError **error)
         !measure_options_apply(&options, &session, error))
         return false;
     g_autoptr(Variant) variant = variant_parse(operands[0], error);
-    double failed = 0;
+    Findings found = {0};
     /* Sanitizers bring their own malloc, so the suite runs again with the variant's. */
-    if (!variant || !passes(variant, WORKER_SANITIZED, session.limits, &failed, error) ||
-        !passes(variant, WORKER_INSPECTOR, session.limits, &failed, error))
+    if (!variant || !passes(variant, WORKER_SANITIZED, session.limits, &found, error) ||
+        !passes(variant, WORKER_INSPECTOR, session.limits, &found, error))
         return false;
     printf("%s passes, under ASan and UBSan and again with its own allocator", variant->text);
-    if (failed > 0)
-        printf(", with each allocation failed in turn (%.0f in all).\n", failed);
+    if (found.failed_allocations > 0)
+        printf(", with each allocation failed in turn (%.0f in all).\n", found.failed_allocations);
     else
         puts("; no allocation was made to fail.");
+    g_autoptr(Variant) threaded = found.serves_threads ? variant_for(variant, true, NULL) : NULL;
+    if (!threaded)
+        return true;
+    /* A sanitizer would not see how an interpreter's threads wait for each other. */
+    bool is_sanitized = !variant_has(variant, TAKES_PYTHON);
+    if ((is_sanitized && !passes(threaded, WORKER_SANITIZED, session.limits, &found, error)) ||
+        !passes(threaded, WORKER_INSPECTOR, session.limits, &found, error))
+        return false;
+    printf("With threads it passes too%s.\n", is_sanitized ? ", under TSan and again without" : "");
     return true;
 }
 

@@ -26,7 +26,7 @@ static bool sample_row(const Session *session, const Comparison *comparison, gui
         worker_subject_new(row, worker, workload, trace ? trace->path : NULL, session->limits));
     double ns = row_ns_per_op(comparison, index);
     Goal goal = session->goal;
-    G_GNUC_UNUSED g_auto(CoreClaim) claim = core_claim();
+    G_GNUC_UNUSED g_auto(CoreClaim) claim = core_claim(workload->threads);
     return (sampled->shares = perf_sample(subject, goal.seed, ns, goal.seconds, error)) &&
            (sampled->counts =
                 perf_count(subject, goal.seed, ns, COUNTING_SHARE * goal.seconds, error));

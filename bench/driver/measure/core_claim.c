@@ -13,52 +13,86 @@ enum { RETRY_MICROSECONDS = 20000 };
 
 /* The claim is a name in the abstract socket namespace. Unlike a lock file it is one for all
  * users and caches, and it goes when its holder dies. Nothing ever connects to it. */
-static bool take_token(int token, int core)
+static bool take_token(CoreClaim *claim, int core)
 {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
     g_snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "churnbench-core-%d", core);
-    return bind(token, (struct sockaddr *)&name, sizeof name) == 0 || errno != EADDRINUSE;
+    int token = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(token, (struct sockaddr *)&name, sizeof name) != 0 && errno == EADDRINUSE) {
+        close(token);
+        return false;
+    }
+    claim->tokens[claim->count++] = token;
+    return true;
 }
 
-static void move_to(int core)
+static void return_tokens(CoreClaim *claim)
 {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET((size_t)core, &one);
-    sched_setaffinity(0, sizeof one, &one);
+    while (claim->count > 0)
+        close(claim->tokens[--claim->count]);
 }
 
 void stay_on_this_core(void)
 {
-    move_to(sched_getcpu());
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
 }
 
-CoreClaim core_claim(void)
+/* Linux numbers each hardware thread. Those of one physical core go by the lowest of them. */
+static size_t physical_core(int core)
 {
-    CoreClaim claim = {.token = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    sched_getaffinity(0, sizeof claim.allowed, &claim.allowed);
-    for (bool told = false;; told = true) {
-        /* The scheduler has most likely put us on an idle core, so the search starts here. */
-        int here = sched_getcpu();
-        for (int step = 0; step < CPU_SETSIZE; step++) {
-            claim.core = (here + step) % CPU_SETSIZE;
-            if (CPU_ISSET((size_t)claim.core, &claim.allowed) &&
-                take_token(claim.token, claim.core)) {
-                move_to(claim.core);
-                isolate_branch_predictor(true);
-                return claim;
-            }
+    g_autofree char *path =
+        g_strdup_printf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", core);
+    g_autofree char *siblings = NULL;
+    return g_file_get_contents(path, &siblings, NULL, NULL) ? g_ascii_strtoull(siblings, NULL, 10)
+                                                            : (size_t)core;
+}
+
+/* The scheduler has most likely put us on an idle core, so the search starts here. It goes round
+ * a second time, for cores that share a physical one with another that it took. */
+static bool take_cores(CoreClaim *claim, int wanted, cpu_set_t *taken)
+{
+    cpu_set_t physical;
+    CPU_ZERO(&physical);
+    CPU_ZERO(taken);
+    for (int here = sched_getcpu(), step = 0; step < 2 * CPU_SETSIZE && claim->count < wanted;
+         step++) {
+        int core = (here + step) % CPU_SETSIZE;
+        if (CPU_ISSET((size_t)core, &claim->allowed) && !CPU_ISSET((size_t)core, taken) &&
+            (step >= CPU_SETSIZE || !CPU_ISSET(physical_core(core), &physical)) &&
+            take_token(claim, core)) {
+            CPU_SET((size_t)core, taken);
+            CPU_SET(physical_core(core), &physical);
+            claim->core = claim->count == 1 ? core : claim->core;
         }
+    }
+    return claim->count == wanted;
+}
+
+/* It holds none while it waits, or two runs could each hold half of what the other needs. */
+CoreClaim core_claim(int threads)
+{
+    CoreClaim claim = {0};
+    sched_getaffinity(0, sizeof claim.allowed, &claim.allowed);
+    cpu_set_t taken;
+    for (bool told = false; !take_cores(&claim, MIN(threads, CPU_COUNT(&claim.allowed)), &taken);
+         told = true) {
+        return_tokens(&claim);
         if (!told)
-            note("Another churnbench is timing on every core that this one may use; waiting for a "
+            note("Another churnbench is timing on the cores that this one needs; waiting for a "
                  "turn.");
         g_usleep(RETRY_MICROSECONDS);
     }
+    sched_setaffinity(0, sizeof taken, &taken);
+    isolate_branch_predictor(true);
+    return claim;
 }
 
 void core_release(CoreClaim *claim)
 {
     sched_setaffinity(0, sizeof claim->allowed, &claim->allowed);
     isolate_branch_predictor(false);
-    close(claim->token);
+    return_tokens(claim);
 }

@@ -30,7 +30,7 @@ int64_t pace_ops(const Pace *pace, double seconds)
     return pace->shape.run_ns > 0 ? 1 : MAX(cycles * pace->shape.cycle_ops, pace->settled_ops);
 }
 
-Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops, Company company)
+Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops)
 {
     double bytes = pace->shape.working_set_bytes;
     double turn_ns = CLAMP(TURN_NS_PER_BYTE * bytes, TURN_NS, LONGEST_TURN_NS);
@@ -41,13 +41,15 @@ Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops, Company company)
              1e9 * LONGEST_LEAD_IN_SHARE * pace->seconds);
     /* Whole cycles, so that the timed turns still add up to whole cycles too. */
     int64_t cycle = pace->shape.cycle_ops;
-    bool has_lead_in = company == IN_TURNS && pace->ns_per_op > 0;
-    return (Work){ops,
-                  turns,
-                  all_ns / (double)turns,
-                  age_ops,
-                  has_lead_in ? cycle * llround(lead_in_ns / pace->ns_per_op / (double)cycle) : 0,
-                  company == ALONE};
+    bool has_lead_in = pace->ns_per_op > 0;
+    return (Work){ops, turns, all_ns / (double)turns, age_ops,
+                  has_lead_in ? cycle * llround(lead_in_ns / pace->ns_per_op / (double)cycle) : 0};
+}
+
+Work pace_alone(Work unit, int64_t age_ops, int64_t ops)
+{
+    int64_t times = MAX(1, (ops + unit.ops / 2) / unit.ops);
+    return (Work){times * unit.ops, times * unit.turns, unit.turn_ns, age_ops, .is_alone = true};
 }
 
 /* Each step has twice the ops of the one before. One slow step is an interrupt's doing; a slow
@@ -78,7 +80,7 @@ Pace run_pilot(const Engine *engine, Shape shape, double seconds, double pilot_s
     double step_ns = 0;
     do {
         int64_t ops = shape.cycle_ops << ++last;
-        Work work = pace_work(&pace, last ? 0 : ops, ops, IN_TURNS);
+        Work work = pace_work(&pace, last ? 0 : ops, ops);
         work.is_trial = true;
         steps[last] = engine_run(engine, &work);
         step_ns = 0;

@@ -18,5 +18,6 @@ Pace run_pilot(const Engine *engine, Shape shape, double seconds, double pilot_s
 /* Whole cycles that take about this long, and no fewer than the settled age. */
 int64_t pace_ops(const Pace *pace, double seconds);
 
-typedef enum { IN_TURNS, ALONE } Company;
-Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops, Company company);
+Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops);
+/* A stretch alone of about `ops`, made of `unit` over and over. */
+Work pace_alone(Work unit, int64_t age_ops, int64_t ops);

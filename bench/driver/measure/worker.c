@@ -7,9 +7,9 @@
 #include "common/progress.h"
 #include "common/text.h"
 
-Worker *worker_new(const Variant *variant, const char *workload_source)
+Worker *worker_new(Variant *variant, const char *workload_source)
 {
-    return BOXED((Worker){variant_new(variant->spec, NULL), g_strdup(workload_source)});
+    return BOXED((Worker){variant, g_strdup(workload_source)});
 }
 
 void worker_free(Worker *worker)
@@ -35,6 +35,7 @@ Process *worker_start(const Variant *variant, const char *executable, const char
     /* Aborting lets the suite name the operation. It finds leaks itself, and names those too. */
     if (g_str_equal(mode, "check"))
         WORDS_ADD(environment, "UBSAN_OPTIONS=abort_on_error=1",
+                  "TSAN_OPTIONS=halt_on_error=1:abort_on_error=1:allocator_may_return_null=1",
                   "ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:allocator_may_return_null=1:print_"
                   "legend=0");
     return process_start(command, environment, limits);

@@ -15,7 +15,8 @@ typedef struct {
     char *failure;
 } Worker;
 
-Worker *worker_new(const Variant *variant, const char *workload_source);
+/* Takes `variant` over. */
+Worker *worker_new(Variant *variant, const char *workload_source);
 void worker_free(Worker *worker);
 DEFINE_LIST(Workers, workers, Worker, worker_free)
 

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/text.h"
 #include "trace/format.h"
+#include "workloads/parameters.h"
 
 Study *study_new(const char *name)
 {
@@ -171,7 +172,7 @@ static bool expand_workloads(Study *study, GError **error)
     }
     g_autoptr(Specs) synthetic = specs_new();
     for (const WorkloadKind *kind = workload_kinds; !study->programs->len && kind->name; kind++)
-        if (!workload_takes(kind->name, "trace"))
+        if (parameters_are_usual(kind->parameters))
             specs_add(synthetic, spec_parse(kind->name, NULL));
     g_autoptr(Specs) specs = swept(study->workload_specs->len ? study->workload_specs : synthetic,
                                    study->sweeps, true, error);

@@ -230,6 +230,30 @@ Variant *variant_parse(const char *text, GError **error)
     return spec && base_named(spec, error) ? variant_new(spec, error) : NULL;
 }
 
+static bool has_pool(const Variant *variant)
+{
+    const char *alloc = variant_value(variant, key_named("alloc"));
+    return alloc && g_str_has_prefix(alloc, "pymalloc");
+}
+
+Variant *variant_for(const Variant *variant, bool has_threads, GError **error)
+{
+    if (has_threads && variant_has(variant, STORES_NOTHING))
+        return REFUSED(error, "%s serves one thread; leave it out, or use tuned", variant->text);
+    bool loses_pool = has_threads && has_pool(variant) && !variant_has(variant, TAKES_PYTHON);
+    if (loses_pool && variant_setting(variant, "alloc"))
+        return REFUSED(error,
+                       "%s: the pool serves one thread; with threads, use alloc=glibc, jemalloc, "
+                       "mimalloc or tcmalloc",
+                       variant->text);
+    Variant *copy = variant_new(variant->spec, NULL);
+    if ((copy->has_threads = has_threads))
+        set_text(copy->macros, "CORE_THREADS", "1");
+    if (loses_pool)
+        set_text(copy->macros, "POLICY_POOL", "0");
+    return copy;
+}
+
 void variant_free(Variant *variant)
 {
     spec_free(variant->spec);

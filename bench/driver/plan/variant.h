@@ -12,12 +12,16 @@ typedef struct {
     const Allocator *allocator;
     char *library;      /* the allocator's: an absolute path, or how its file's name starts */
     Words *environment; /* NAME=VALUE: what it sets itself */
+    bool has_threads;   /* it is built to serve several */
 } Variant;
 
 /* A spec with no head is a variant of a whole program. */
 Variant *variant_new(const Spec *spec, GError **error);
 /* Of a core. */
 Variant *variant_parse(const char *text, GError **error);
+/* A copy, for a workload with or without threads. A preset then takes glibc in place of its pool;
+ * what cannot serve them is refused. */
+Variant *variant_for(const Variant *variant, bool has_threads, GError **error);
 void variant_free(Variant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 DEFINE_LIST(Variants, variants, Variant, variant_free)

@@ -37,7 +37,7 @@ char *parameters_text(const char *declared)
     return g_strdup(parameters.defaults);
 }
 
-static bool check(const Workload *workload, GError **error)
+static bool check(Workload *workload, GError **error)
 {
     const char *head = workload->spec->head;
     g_autofree char *names = NAMES_IN(workload_kinds);
@@ -51,6 +51,7 @@ static bool check(const Workload *workload, GError **error)
         valid = valid && parameters_set(&parameters, head, key, value);
     if (!valid || !parameters_are_whole(&parameters))
         return BAD_INPUT(error, "%s", parameters.problem);
+    workload->threads = (int)MAX(1, parameter_value(&parameters, "threads"));
     return !workload->trace || files_check_readable(workload->trace, error);
 }
 
@@ -70,7 +71,7 @@ Workload *workload_new(const Spec *spec, GError **error)
 Workload *workload_of_program(char **command)
 {
     return BOXED((Workload){g_strdelimit(text_shell_command(command), "\t\r\n", ' '),
-                            .command = g_strdupv(command)});
+                            .command = g_strdupv(command), .threads = 1});
 }
 
 void workload_free(Workload *workload)

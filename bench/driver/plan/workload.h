@@ -18,6 +18,7 @@ typedef struct {
     const char *source; /* a user's file, or NULL */
     const char *trace;  /* or NULL */
     GStrv command;      /* a program's words, or NULL */
+    int threads;
 } Workload;
 
 Workload *workload_new(const Spec *spec, GError **error);

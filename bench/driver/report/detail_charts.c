@@ -13,22 +13,22 @@ static Sketch sketch_about(const char *template, StudyView study, guint index, c
 }
 
 /* Appends a row's points to `block`, if it has any. */
-typedef void (*PointsOf)(GString *block, const Comparison *comparison, guint row, double unit);
+typedef void (*PointsOf)(GString *block, StudyView study, guint index, guint row, double unit);
 
 /* A block of data for each variant, headed by its label and opening with its place in the study,
  * which picks its colour. */
-static void add_series(Sketch *sketch, const Comparison *comparison, PointsOf points_of,
+static void add_series(Sketch *sketch, StudyView study, guint index, PointsOf points_of,
                        double unit)
 {
     int series = 0;
     int widest = 0;
     g_autoptr(GString) styles = g_string_new(NULL);
-    for (guint row = 0; row < comparison->rows->len; row++) {
+    for (guint row = 0; row < study.variants; row++) {
         g_autoptr(GString) block = g_string_new(NULL);
-        points_of(block, comparison, row, unit);
+        points_of(block, study, index, row, unit);
         if (!block->len)
             continue;
-        g_autofree char *label = chart_label(row_at(comparison, row)->label, row);
+        g_autofree char *label = chart_label(row_at(study.comparisons[index], row)->label, row);
         widest = MAX(widest, text_width(label));
         g_string_append_printf(sketch->data, "%s%s\n%s", series++ ? "\n\n" : "", label, block->str);
         g_string_append_printf(styles, "%u ", row);
@@ -55,8 +55,9 @@ static double shown_time(const Comparison *comparison, guint row)
     return row_ns_per_op(comparison, row) / (comparison->is_program ? 1e6 : 1);
 }
 
-static void pareto_point(GString *block, const Comparison *comparison, guint row, double unit)
+static void pareto_point(GString *block, StudyView study, guint index, guint row, double unit)
 {
+    const Comparison *comparison = study.comparisons[index];
     double peak = row_metric(row_at(comparison, row), PEAK_RSS);
     double ns = shown_time(comparison, row);
     Interval interval = row_interval(comparison, row);
@@ -74,7 +75,7 @@ static Sketch sketch_pareto(StudyView study, guint index)
         "Rings mark the variants that no other beats on both. Bars are 95% intervals.");
     const Comparison *comparison = study.comparisons[index];
     double unit = set_memory_unit(&sketch, comparison);
-    add_series(&sketch, comparison, pareto_point, unit);
+    add_series(&sketch, study, index, pareto_point, unit);
     sketch_set_text(&sketch, "time_unit",
                     comparison->is_program ? "milliseconds a run" : "nanoseconds an op");
 
@@ -96,8 +97,9 @@ static Sketch sketch_pareto(StudyView study, guint index)
 }
 
 /* The last sample is taken after everything is dropped, and goes a little past the end. */
-static void memory_curve(GString *block, const Comparison *comparison, guint row, double unit)
+static void memory_curve(GString *block, StudyView study, guint index, guint row, double unit)
 {
+    const Comparison *comparison = study.comparisons[index];
     GArray *bytes = row_at(comparison, row)->series[SERIES_RSS_BYTES];
     for (guint i = 0; bytes->len > 2 && i < bytes->len; i++) {
         double progress = i + 1 < bytes->len ? (double)i / (bytes->len - 2) : 1.125;
@@ -113,12 +115,13 @@ static Sketch sketch_memory(StudyView study, guint index)
                      "Above the worker's start. The last point is after everything is dropped.");
     const Comparison *comparison = study.comparisons[index];
     sketch_set_number(&sketch, "cycles", MAX(1, comparison->rss_cycles));
-    add_series(&sketch, comparison, memory_curve, set_memory_unit(&sketch, comparison));
+    add_series(&sketch, study, index, memory_curve, set_memory_unit(&sketch, comparison));
     return sketch;
 }
 
-static void resize_point(GString *block, const Comparison *comparison, guint row, double steps)
+static void resize_point(GString *block, StudyView study, guint index, guint row, double steps)
 {
+    const Comparison *comparison = study.comparisons[index];
     double spare = row_metric(row_at(comparison, row), "spare_slot_share");
     double resizes = row_metric(row_at(comparison, row), "buffer_resizes_per_op");
     if (comparison->profile && !isnan(spare + resizes))
@@ -129,8 +132,55 @@ static Sketch sketch_resizes(StudyView study, guint index)
 {
     Sketch sketch = sketch_about("resizes", study, index, "Reallocs against spare capacity",
                                  "Exact counts over the whole trace. Less is better on both.");
-    add_series(&sketch, study.comparisons[index], resize_point,
+    add_series(&sketch, study, index, resize_point,
                number_at(study.comparisons[index]->profile, "steps"));
+    return sketch;
+}
+
+/* A workload's text less its threads. */
+static char *family_of(const Comparison *comparison)
+{
+    g_autoptr(Spec) spec = comparison->is_program ? NULL : spec_parse(comparison->workload, NULL);
+    g_autoptr(Spec) rest = spec ? spec_with(spec, "threads", NULL) : NULL;
+    return rest ? spec_text(rest) : g_strdup(comparison->workload);
+}
+
+/* The family's comparison with the fewest threads above `threads`, or NULL. */
+static const Comparison *with_more_threads(StudyView study, const char *family, int threads)
+{
+    const Comparison *found = NULL;
+    for (guint i = 0; i < study.count; i++) {
+        const Comparison *each = study.comparisons[i];
+        if (each->threads > threads && (!found || each->threads < found->threads)) {
+            g_autofree char *own = family_of(each);
+            found = g_str_equal(own, family) ? each : found;
+        }
+    }
+    return found;
+}
+
+static void speed_curve(GString *block, StudyView study, guint index, guint row, double unit)
+{
+    g_autofree char *family = family_of(study.comparisons[index]);
+    for (const Comparison *each = study.comparisons[index]; each;
+         each = with_more_threads(study, family, each->threads))
+        if (!row_at(each, row)->failure)
+            g_string_append_printf(block, "%d\t%g\n", each->threads,
+                                   unit / row_ns_per_op(each, row));
+}
+
+/* One for each family, at its fewest threads. */
+static Sketch sketch_scaling(StudyView study, guint index)
+{
+    const Comparison *comparison = study.comparisons[index];
+    g_autofree char *family = family_of(comparison);
+    g_autofree char *title = g_strconcat("Speed against threads: ", family, NULL);
+    Sketch sketch =
+        sketch_new("scaling", title,
+                   "Variants are paired at each count; one count is not paired with the next.");
+    if (with_more_threads(study, family, comparison->threads) &&
+        with_more_threads(study, family, 0) == comparison)
+        add_series(&sketch, study, index, speed_curve, 1e3);
     return sketch;
 }
 
@@ -158,6 +208,7 @@ static Sketch sketch_caps(StudyView study, guint index)
 
 const DetailChart detail_charts[] = {{"caps", sketch_caps},
                                      {"resizes", sketch_resizes},
+                                     {"scaling", sketch_scaling},
                                      {"pareto", sketch_pareto, PEAK_RSS},
                                      {"memory", sketch_memory, RETAINED_RSS},
                                      {0}};

@@ -72,11 +72,30 @@ static char *how_to_verify(StudyView study)
                                               line);
 }
 
+/* A preset's label does not say that it had to do without its pool. */
+static void add_lost_pools(Words *cautions, StudyView study)
+{
+    g_autoptr(GString) labels = g_string_new(NULL);
+    bool has_threads = false;
+    for (guint i = 0; i < study.count; i++)
+        has_threads |= study.comparisons[i]->threads > 1;
+    FOR_EACH (row, study.comparisons[0]->rows) {
+        const Base *base = FIND_IN(bases, row->spec->head);
+        if (has_threads && base && base->traits & TAKES_POLICY && !spec_get(row->spec, "alloc"))
+            text_append_listed(labels, row->label);
+    }
+    if (labels->len)
+        words_add_printf(cautions,
+                         "The pool serves one thread, so with more, glibc takes its place in %s.",
+                         labels->str);
+}
+
 Words *study_cautions(StudyView study)
 {
     Words *cautions = words_new();
     add_failures(cautions, study);
     add_hidden_difference(cautions, study);
+    add_lost_pools(cautions, study);
     bool has_replay = false;
     for (guint i = 0; i < study.count; i++) {
         const Comparison *comparison = study.comparisons[i];

@@ -31,7 +31,8 @@ static Worker *worker_for(const Session *session, const Variant *variant, const 
 {
     FOR_EACH (worker, session->workers)
         if (g_str_equal(worker->variant->text, variant->text) &&
-            g_strcmp0(worker->workload_source, workload->source) == 0)
+            g_strcmp0(worker->workload_source, workload->source) == 0 &&
+            worker->variant->has_threads == (workload->threads > 1))
             return worker;
     return NULL;
 }
@@ -57,9 +58,11 @@ bool session_admit(Session *session, const Variants *variants, const Workload *w
                 return false;
             note_fingerprint(session, name, fingerprint);
         } else if (!worker_for(session, variant, workload)) {
-            if (!variant_check_installed(variant, error) || !variant_check_keys(variant, error))
+            g_autoptr(Variant) built = variant_for(variant, workload->threads > 1, error);
+            if (!built || !variant_check_installed(built, error) ||
+                !variant_check_keys(built, error))
                 return false;
-            workers_add(session->workers, worker_new(variant, workload->source));
+            workers_add(session->workers, worker_new(g_steal_pointer(&built), workload->source));
         }
     }
     if (!workload->trace || g_hash_table_contains(session->traces, workload->trace))
@@ -75,8 +78,10 @@ void session_build(Session *session, bool show_progress)
 {
     workers_build(session->workers, session->limits, show_progress);
     FOR_EACH (worker, session->workers) {
-        g_autofree char *name =
-            g_strjoin(" on ", worker->variant->text, worker->workload_source, NULL);
+        const Variant *variant = worker->variant;
+        g_autofree char *what =
+            g_strconcat(variant->text, variant->has_threads ? " with threads" : "", NULL);
+        g_autofree char *name = g_strjoin(" on ", what, worker->workload_source, NULL);
         note_fingerprint(session, name, worker->fingerprint);
     }
 }
@@ -94,8 +99,14 @@ static void compare_workers(const Session *session, Comparison *comparison,
         subjects_add(subjects, worker_subject_new(row_at(comparison, i), worker, workload,
                                                   trace ? trace->path : NULL, session->limits));
     }
-    g_auto(CoreClaim) claim = core_claim();
+    g_auto(CoreClaim) claim = core_claim(workload->threads);
     comparison->core = claim.core;
+    comparison->threads = workload->threads;
+    comparison->cores = claim.count;
+    if (claim.count < workload->threads)
+        comparison->remark =
+            g_strdup_printf("%d threads had to share %d %s, so this does not show how they scale.",
+                            workload->threads, claim.count, claim.count == 1 ? "core" : "cores");
     uint64_t seed = session->goal.seed;
     Shape shape = measure_memory(subjects, seed, &comparison->rss_cycles);
     FOR_EACH (subject, subjects)
@@ -115,7 +126,7 @@ static void compare_programs(const Session *session, Comparison *comparison,
     Shape shape = {0};
     g_autoptr(Subjects) subjects =
         program_subjects(comparison, variants, workload, session->limits, &shape);
-    g_auto(CoreClaim) claim = core_claim();
+    g_auto(CoreClaim) claim = core_claim(1);
     comparison->core = claim.core;
     comparison->is_program = true;
     if (goal)

@@ -89,7 +89,9 @@ static double start_round(Timing *timing, guint round, guint attempt)
 static double end_round(Timing *timing, double started)
 {
     engine_stop(&timing->engine);
-    double ran = timing->pace.shape.run_ns > 0 ? 0 : timing->goal->clock() - started;
+    double ran = timing->pace.shape.run_ns > 0
+                     ? 0
+                     : (timing->goal->clock() - started) / MAX(1, timing->comparison->cores);
     double seconds = fmax(ran, timing->charged) / MAX(1, engine_players(&timing->engine));
     timing->spent += seconds;
     return seconds;
@@ -113,15 +115,12 @@ static void run_old_round(Timing *timing)
         *pace = run_pilot(&timing->engine, pace->shape, seconds, PILOT_SHARE * seconds);
     int64_t age = round ? pace_ops(pace, LATER_AGE_SHARE * seconds)
                         : MAX(0, pace_ops(pace, FIRST_AGE_SHARE * seconds) - pace->pilot_ops);
-    run_stretch(
-        timing,
-        pace_work(pace, age + young_age(pace), pace_ops(pace, ALONE_SHARE * seconds), ALONE), round,
-        SERIES_ALONE_NS, SERIES_ALONE_STEADY_NS);
+    /* Steady times depend on where the turns cut the cycle, so both stretches are cut alike. */
+    Work closing = pace_work(pace, pace->settled_ops, pace_ops(pace, CLOSING_SHARE * seconds));
+    Work alone = pace_alone(closing, age + young_age(pace), pace_ops(pace, ALONE_SHARE * seconds));
+    run_stretch(timing, alone, round, SERIES_ALONE_NS, SERIES_ALONE_STEADY_NS);
     if (!is_program)
-        run_stretch(
-            timing,
-            pace_work(pace, pace->settled_ops, pace_ops(pace, CLOSING_SHARE * seconds), IN_TURNS),
-            round, SERIES_AGED_STEADY_NS, SERIES_AGED_STEADY_NS);
+        run_stretch(timing, closing, round, SERIES_AGED_STEADY_NS, SERIES_AGED_STEADY_NS);
     end_round(timing, started);
 }
 
@@ -140,8 +139,8 @@ static void run_rounds(Timing *timing, guint count, double seconds)
             fmax((until - timing->spent) / count - timing->overhead, timing->overhead / 2);
         int64_t ops = pace_ops(&timing->pace, timed * g_random_double_range(0.85, 1.15));
         double started = start_round(timing, all_ops->len, 0);
-        run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops, IN_TURNS),
-                    all_ops->len, SERIES_NS, SERIES_STEADY_NS);
+        run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops), all_ops->len,
+                    SERIES_NS, SERIES_STEADY_NS);
         double ns_per_op =
             1e9 * timing->charged / MAX(1, engine_players(&timing->engine)) / (double)ops;
         timing->pace.ns_per_op = (timing->pace.ns_per_op + ns_per_op) / 2;
@@ -206,7 +205,7 @@ static void look_into_oddities(Timing *timing)
         if (any_player(timing, needs_retry, round)) {
             double started = start_round(timing, round, 2);
             Work work = pace_work(&timing->pace, young_age(&timing->pace),
-                                  (int64_t)doubles(all_ops)[round], IN_TURNS);
+                                  (int64_t)doubles(all_ops)[round]);
             run_stretch(timing, work, round, SERIES_RETRY_NS, SERIES_RETRY_NS);
             end_round(timing, started);
         }

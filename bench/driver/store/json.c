@@ -49,13 +49,13 @@ static json_t *comparison_to_json(const Comparison *comparison)
     json_t *rows = json_array();
     FOR_EACH (row, comparison->rows)
         json_array_append_new(rows, row_to_json(row));
-    return json_pack("{s:s, s:i, s:s, s:s, s:s*, s:s, s:b, s:s*, s:i, s:i, s:o, s:O*, s:o}", "run",
-                     comparison->run, "index", comparison->index, "study", comparison->study,
-                     "title", comparison->title, "chart", comparison->chart, "workload",
-                     comparison->workload, "program", comparison->is_program, "remark",
-                     comparison->remark, "core", comparison->core, "rss_cycles",
-                     comparison->rss_cycles, "ops", doubles_to_json(comparison->ops), "profile",
-                     comparison->profile, "rows", rows);
+    return json_pack(
+        "{s:s, s:i, s:s, s:s, s:s*, s:s, s:b, s:s*, s:i, s:i, s:i, s:i, s:o, s:O*, s:o}", "run",
+        comparison->run, "index", comparison->index, "study", comparison->study, "title",
+        comparison->title, "chart", comparison->chart, "workload", comparison->workload, "program",
+        comparison->is_program, "remark", comparison->remark, "core", comparison->core, "threads",
+        comparison->threads, "cores", comparison->cores, "rss_cycles", comparison->rss_cycles,
+        "ops", doubles_to_json(comparison->ops), "profile", comparison->profile, "rows", rows);
 }
 
 static void add_benchmarks(json_t *benchmarks, const Comparison *comparison, const Row *row)
@@ -135,6 +135,8 @@ static Comparison *comparison_from_json(json_t *object, const json_t *run)
     comparison->title = g_strdup(run_text(object, "title"));
     comparison->chart = g_strdup(text_at(object, "chart"));
     comparison->remark = g_strdup(text_at(object, "remark"));
+    comparison->threads = (int)CLAMP(number_at(object, "threads"), 0, 1e6);
+    comparison->cores = (int)CLAMP(number_at(object, "cores"), 0, 1e6);
     comparison->profile = json_incref(json_object_get(object, "profile"));
     const json_t *program = json_object_get(object, "program"); /* version 1 does not say */
     comparison->is_program = program

@@ -70,6 +70,7 @@ typedef struct {
     bool is_program;
     char *remark; /* on how it had to be measured; may be NULL */
     int core;
+    int threads, cores; /* 0 for a program, or if unknown */
     int rss_cycles;
     GArray *ops;     /* of double: timed in each round, the same for every row */
     json_t *profile; /* a replayed trace's, or NULL */

@@ -3,6 +3,7 @@
 #include "check/episode.h"
 #include "check/expect.h"
 #include "check/heap_watch.h"
+#include "check/threads.h"
 #include "worker/worker.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EPISODE_STEPS = 120, QUICK_EPISODES = 5, FULL_EPISODES = 80 };
+enum { EPISODE_STEPS = 120, QUICK_EPISODES = 5, FULL_EPISODES = 80, FULL_WAVES = 8 };
 
 /* A core may keep blocks for later, but a leak takes more every time. */
 static bool episode_leaks(uint64_t seed, int steps, bool fail_allocations)
@@ -44,12 +45,18 @@ void check_core(char **arguments)
     worker_send(&reply, sizeof reply);
     worker_receive();
 
+    if (CORE_THREADS && !core_enter_thread)
+        check_fail("it serves one thread, as it does not define core_enter_thread: see core.h");
+    if (CORE_THREADS)
+        check_threads(full ? FULL_WAVES : 1);
+    full &= !CORE_THREADS; /* the build for one thread has had the rest in full */
     for (uint64_t seed = 1; seed <= (full ? FULL_EPISODES : QUICK_EPISODES); seed++)
         check_episode(seed, may_fail_allocations && seed % 2 == 0);
     check_small_cases();
     if (full)
         check_large_cases();
     reply_add(&reply, "failed_allocations=%" PRId64, heap_traffic().refusals);
+    reply_add(&reply, "serves_threads=%d", core_enter_thread != NULL);
     worker_send(&reply, sizeof reply);
     _exit(EXIT_SUCCESS);
 }

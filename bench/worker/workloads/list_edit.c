@@ -13,13 +13,13 @@ typedef struct {
 /* 0 is an insert and a pop. Otherwise extend by that many, then delete a slice as long. */
 static const Band run_bands[] = {{75, 0, 0}, {25, 1, LONGEST_RUN}};
 
-static uint8_t runs[DIE_FACES];
-static Step *script;
-static int64_t steps;
-static int64_t len;
-static int64_t position; /* two for each step */
-static int64_t lap;      /* shifts the places as well as the die */
-static int64_t owed;     /* ops asked for and not yet done; below 0 after a run overshoots */
+static PER_THREAD uint8_t runs[DIE_FACES];
+static PER_THREAD Step *script;
+static PER_THREAD int64_t steps;
+static PER_THREAD int64_t len;
+static PER_THREAD int64_t position; /* two for each step */
+static PER_THREAD int64_t lap;      /* shifts the places as well as the die */
+static PER_THREAD int64_t owed; /* ops asked for and not yet done; below 0 after a run overshoots */
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

@@ -1,8 +1,8 @@
 /* `list-append`: one list grows from empty to `len` and is dropped. An op is one append. */
 #include "workloads/workload.h"
 
-static int64_t len;
-static int64_t size;
+static PER_THREAD int64_t len;
+static PER_THREAD int64_t size;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

@@ -2,10 +2,10 @@
  * is. Then all are dropped. An op is one append. */
 #include "workloads/workload.h"
 
-static int64_t len;
-static int64_t lists;
-static int64_t row;    /* the index being filled */
-static int64_t column; /* the next list */
+static PER_THREAD int64_t len;
+static PER_THREAD int64_t lists;
+static PER_THREAD int64_t row;    /* the index being filled */
+static PER_THREAD int64_t column; /* the next list */
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

@@ -9,12 +9,12 @@ typedef struct {
 
 static const Band length_bands[] = {{20, 0, 0}, {30, 1, 1}, {37, 2, 4}, {11, 5, 16}, {2, 17, 40}};
 
-static uint8_t lengths[DIE_FACES];
-static Step *script;
-static int64_t steps;
-static int64_t live;
-static int64_t position;
-static uint8_t lap;
+static PER_THREAD uint8_t lengths[DIE_FACES];
+static PER_THREAD Step *script;
+static PER_THREAD int64_t steps;
+static PER_THREAD int64_t live;
+static PER_THREAD int64_t position;
+static PER_THREAD uint8_t lap;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

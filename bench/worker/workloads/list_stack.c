@@ -2,9 +2,9 @@
  * a list, though not past a quarter. An op is one push or pop. */
 #include "workloads/workload.h"
 
-static int64_t bottom;
-static int64_t swing;
-static int64_t position; /* pushing below `swing`, popping from there */
+static PER_THREAD int64_t bottom;
+static PER_THREAD int64_t swing;
+static PER_THREAD int64_t position; /* pushing below `swing`, popping from there */
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

@@ -4,11 +4,11 @@
 
 enum { LEFT_ITEMS = 2, RIGHT_ITEMS = 4 };
 
-static uint32_t *script; /* a pair's place times 2, plus which of its lists */
-static int64_t steps;
-static int64_t live;
-static int64_t position;
-static int64_t oldest;
+static PER_THREAD uint32_t *script; /* a pair's place times 2, plus which of its lists */
+static PER_THREAD int64_t steps;
+static PER_THREAD int64_t live;
+static PER_THREAD int64_t position;
+static PER_THREAD int64_t oldest;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

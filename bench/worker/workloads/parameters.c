@@ -1,5 +1,7 @@
 #include "workloads/parameters.h"
 
+#include "core.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -105,8 +107,18 @@ bool parameters_are_whole(Parameters *parameters)
     for (const Parameter *parameter = parameters->all; *parameter->name; parameter++)
         if (strcmp(parameter->choices, "FILE") == 0 && !(parameter->text && *parameter->text))
             return REFUSE(parameters, "needs %.31s=FILE", parameter->name);
-    double len = (double)parameter_value(parameters, "len");
+    int64_t threads = parameter_value(parameters, "threads");
+    if (threads > CORE_MOST_THREADS)
+        return REFUSE(parameters, "over the limit of %d threads", CORE_MOST_THREADS);
+    double len = (double)(threads > 1 ? threads : 1) * (double)parameter_value(parameters, "len");
     return (len * (double)parameter_value(parameters, "live") <= MOST_ITEMS &&
             len * (double)parameter_value(parameters, "lists") <= MOST_ITEMS) ||
            REFUSE(parameters, "over the limit of %d items alive at once", MOST_ITEMS);
+}
+
+bool parameters_are_usual(const char *declared)
+{
+    Parameters parameters;
+    return parameters_declare(&parameters, declared) && parameters_are_whole(&parameters) &&
+           parameter_value(&parameters, "threads") <= 1;
 }

@@ -41,6 +41,9 @@ bool parameters_assign(Parameters *parameters, const char *workload, char *setti
 /* Whether those that must be given are, and the sizes together are within the limit. */
 bool parameters_are_whole(Parameters *parameters);
 
+/* Whether a workload runs when none is named: it needs no file, and by default no threads. */
+bool parameters_are_usual(const char *declared);
+
 /* NULL, or 0, if there is none of that name. */
 const Parameter *parameter_named(const Parameters *parameters, const char *name);
 int64_t parameter_value(const Parameters *parameters, const char *name);

@@ -10,12 +10,12 @@ enum { FEWEST_FIELDS = 2, SHAPES = 3, NAME_FIELD = 1, LONGEST_NAME = 32 };
 /* From 2 letters: CPython shares shorter strings. */
 static const Band name_bands[] = {{55, 2, 7}, {35, 8, 15}, {10, 16, LONGEST_NAME}};
 
-static char names[DIE_FACES][LONGEST_NAME + 1];
-static uint8_t *rolls;
-static int64_t live;
-static int64_t position; /* building below `live`, reading from there */
-static int64_t lap;
-static int64_t total; /* of what was read from this list */
+static PER_THREAD char names[DIE_FACES][LONGEST_NAME + 1];
+static PER_THREAD uint8_t *rolls;
+static PER_THREAD int64_t live;
+static PER_THREAD int64_t position; /* building below `live`, reading from there */
+static PER_THREAD int64_t lap;
+static PER_THREAD int64_t total; /* of what was read from this list */
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

@@ -7,12 +7,12 @@
 enum { GROUP = 4, REPLACEMENTS_EACH = 2 };
 enum { FIRST_VALUE = 1000 }; /* CPython shares small integers */
 
-static uint32_t *ageing_places;
-static int64_t live;
-static int64_t len;
-static int64_t place;
-static int64_t next_item;
-static int64_t total; /* of what was read on this lap */
+static PER_THREAD uint32_t *ageing_places;
+static PER_THREAD int64_t live;
+static PER_THREAD int64_t len;
+static PER_THREAD int64_t place;
+static PER_THREAD int64_t next_item;
+static PER_THREAD int64_t total; /* of what was read on this lap */
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

@@ -3,6 +3,7 @@
 #include "workloads/lived_heap.h"
 #include "workloads/random.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,13 +27,13 @@ typedef struct Scratch {
     size_t bytes;
 } Scratch;
 
-Object **held;
-Object *item_pool[ITEM_COUNT];
+PER_THREAD Object **held;
+PER_THREAD Object *item_pool[ITEM_COUNT];
 
 static const Staging *staged;
-static int64_t held_count;
-static uint64_t random_state;
-static Scratch *newest_scratch;
+static PER_THREAD int64_t held_count;
+static PER_THREAD uint64_t random_state;
+static PER_THREAD Scratch *newest_scratch;
 
 void workload_fail(CoreStatus status)
 {
@@ -63,13 +64,19 @@ int64_t stage_scratch_bytes(void)
     return (int64_t)bytes;
 }
 
-void stage_free_scratch(void)
+static void free_scratch(void *unused)
 {
+    (void)unused;
     while (newest_scratch) {
         Scratch *block = newest_scratch;
         newest_scratch = block->previous;
         munmap(block, block->bytes);
     }
+}
+
+void stage_free_scratch(void)
+{
+    crew_run(free_scratch, NULL);
 }
 
 uint32_t draw(int64_t limit)
@@ -135,30 +142,68 @@ int64_t parameter(const char *name)
     return parameter_value(&staged->parameters, name);
 }
 
-WorkloadShape stage_set_up(const Staging *staging, uint64_t seed)
+typedef struct {
+    uint64_t seed;
+    _Atomic int64_t cycle_ops;
+} SetUp;
+
+static void set_up(void *context)
 {
-    static bool is_lived_in;
-    staged = staging;
+    SetUp *order = context;
+    static PER_THREAD bool is_lived_in;
     if (!is_lived_in && parameter("heap") == 0) {
         heap_live_in();
         is_lived_in = true;
     }
     stage_make_items();
-    random_state = scramble(seed);
-    const Parameters *all = &staging->parameters;
+    random_state = scramble(order->seed + ((uint64_t)thread_number() << 48));
+    const Parameters *all = &staged->parameters;
     const Parameter *trace = parameter_named(all, "trace");
-    WorkloadShape shape = staging->workload->set_up(
+    WorkloadShape shape = staged->workload->set_up(
         &(WorkloadSettings){parameter_value(all, "len"), parameter_value(all, "live"),
                             parameter_value(all, "lists"), trace ? trace->text : NULL});
     held_count = shape.held;
     held = scratch(held_count, sizeof(Object *));
-    return shape;
+    order->cycle_ops += shape.cycle_ops;
+}
+
+int64_t stage_set_up(const Staging *staging, uint64_t seed)
+{
+    int64_t threads = parameter_value(&staging->parameters, "threads");
+    const char *problem = staged ? NULL : crew_start(threads > 1 ? (int)threads : 1);
+    if (problem)
+        refuse("threads", problem);
+    staged = staging;
+    SetUp order = {seed};
+    crew_run(set_up, &order);
+    return order.cycle_ops;
+}
+
+static void populate(void *unused)
+{
+    (void)unused;
+    staged->workload->populate();
 }
 
 void stage_populate(void)
 {
     if (staged->workload->populate)
-        staged->workload->populate();
+        crew_run(populate, NULL);
+}
+
+void stage_advance_here(int64_t ops)
+{
+    staged->workload->advance(ops);
+}
+
+static void advance(void *ops)
+{
+    stage_advance_here(crew_share(*(int64_t *)ops));
+}
+
+void stage_advance(int64_t ops)
+{
+    crew_run(advance, &ops);
 }
 
 static void fold(Census *census, int64_t value)
@@ -185,21 +230,44 @@ static void survey(Census *census, const Object *object, bool every_item)
     }
 }
 
-Census stage_census(bool every_item)
+typedef struct {
+    bool every_item;
+    Census parts[CORE_MOST_THREADS];
+} Survey;
+
+static void survey_own(void *context)
 {
+    Survey *order = context;
     Census census = {0};
     for (int64_t i = 0; i < held_count; i++)
-        survey(&census, held[i], every_item);
+        survey(&census, held[i], order->every_item);
     for (int i = 0; i < ITEM_COUNT; i++)
         fold(&census, object_references(item_pool[i]));
-    return census;
+    order->parts[thread_number()] = census;
 }
 
-void stage_drop(void)
+Census stage_census(bool every_item)
 {
+    Survey order = {every_item};
+    crew_run(survey_own, &order);
+    Census all = {0};
+    for (const Census *part = order.parts; part < order.parts + crew_size(); part++)
+        all = (Census){all.checksum + part->checksum, all.used_slots + part->used_slots,
+                       all.allocated_slots + part->allocated_slots};
+    return all;
+}
+
+static void drop(void *unused)
+{
+    (void)unused;
     for (int64_t i = 0; i < held_count; i++) {
         if (held[i])
             object_release(held[i]);
         held[i] = NULL;
     }
+}
+
+void stage_drop(void)
+{
+    crew_run(drop, NULL);
 }

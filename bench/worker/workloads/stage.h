@@ -32,8 +32,13 @@ typedef struct {
 
 /* Fills `item_pool`, once. Setting up a workload does this too. */
 void stage_make_items(void);
-WorkloadShape stage_set_up(const Staging *staging, uint64_t seed);
+/* Returns the ops in a cycle. The first call starts the crew, which takes part in all below. */
+int64_t stage_set_up(const Staging *staging, uint64_t seed);
 void stage_populate(void);
+/* Shares the ops out among the crew. */
+void stage_advance(int64_t ops);
+/* The one call that is for this thread alone. */
+void stage_advance_here(int64_t ops);
 /* Without `every_item` it leaves out what lists hold, which is quicker and counts the same slots.
  */
 Census stage_census(bool every_item);

@@ -2,9 +2,9 @@
  * tuple's life, so it counts as two steps of either half. */
 #include "workloads/workload.h"
 
-static int64_t len;
-static int64_t live;
-static int64_t position; /* making below `live`, dropping from there */
+static PER_THREAD int64_t len;
+static PER_THREAD int64_t live;
+static PER_THREAD int64_t position; /* making below `live`, dropping from there */
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

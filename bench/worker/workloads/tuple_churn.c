@@ -1,8 +1,8 @@
 /* One tuple at a time: the best case for a free list. An op is one tuple's life. */
 #include "workloads/workload.h"
 
-static int64_t len;
-static int64_t done;
+static PER_THREAD int64_t len;
+static PER_THREAD int64_t done;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

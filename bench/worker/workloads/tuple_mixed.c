@@ -7,14 +7,14 @@
 
 static const Band length_bands[] = {{27, 1, 1}, {56, 2, 2}, {11, 3, 3}, {3, 4, 4}, {3, 5, 12}};
 
-static uint8_t lengths[DIE_FACES];
-static uint8_t *rolls;
-static uint32_t *places;
-static uint32_t *ageing_places;
-static int64_t steps;
-static int64_t live;
-static int64_t position;
-static uint8_t lap;
+static PER_THREAD uint8_t lengths[DIE_FACES];
+static PER_THREAD uint8_t *rolls;
+static PER_THREAD uint32_t *places;
+static PER_THREAD uint32_t *ageing_places;
+static PER_THREAD int64_t steps;
+static PER_THREAD int64_t live;
+static PER_THREAD int64_t position;
+static PER_THREAD uint8_t lap;
 
 static WorkloadShape set_up(const WorkloadSettings *settings)
 {

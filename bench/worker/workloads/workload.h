@@ -4,11 +4,27 @@
  * checksum, counts spare slots and drops everything at the end, the same way for all.
  *
  * A workload never lets a core's answers steer it: `floor` stores nothing, and every variant
- * must be given the very same operations. */
+ * must be given the very same operations.
+ *
+ * A workload that declares the parameter `threads` runs a copy on each thread: all three functions
+ * are called there, and everything below is that thread's own. Mark its variables PER_THREAD. */
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
 
 #include "core.h"
+#include "workloads/crew.h"
+
+#include <pthread.h>
+#include <threads.h>
+
+/* A thread of its own would share one core, in a build that is not made for it. */
+__attribute__((error("a workload must not start threads; declare the parameter `threads`"))) int
+workload_starts_a_thread(void);
+#define pthread_create(...) workload_starts_a_thread()
+#define thrd_create(...) workload_starts_a_thread()
+#ifdef _OPENMP
+#error "a workload must not start threads; declare the parameter `threads`"
+#endif
 
 /* The commonest parameters; 0 or NULL if the workload has none of that name. */
 typedef struct {
@@ -40,12 +56,12 @@ CORE_OPTIONAL extern const Workload custom_workload;
 CORE_OPTIONAL extern const char custom_parameters[];
 
 /* NULL at first; an entry that is not NULL owns a reference. */
-extern Object **held;
+extern PER_THREAD Object **held;
 
 /* Integers made before timing. There are several so that one reference count does not chain
  * all operations together. */
 enum { ITEM_COUNT = 16 };
-extern Object *item_pool[ITEM_COUNT];
+extern PER_THREAD Object *item_pool[ITEM_COUNT];
 
 /* Zeroed memory from outside the heap under test, left out of the memory figures. */
 void *scratch(int64_t count, size_t bytes_each);
