@@ -137,7 +137,6 @@ answer = [mine.NAME, yaml.__file__]' growth=2 growth=py3.11
     refuses "$SOURCE,rev=HEAD" "rev needs a git checkout"
     refuses "$SOURCE,configure=--enable-shared" "rule out relinking"
     refuses "$SOURCE,define.NO_SUCH_MACRO=1" "never reads the macro NO_SUCH_MACRO"
-    refuses "$SOURCE,configure=--disable-gil" "free-threaded"
     refuses "$SOURCE,roundup=on" "for the model only"
     run -3 churnbench verify "$SOURCE,configure=--with-nothing" --out misspelt -- true
     says "unrecognized options: --with-nothing"

@@ -3,7 +3,7 @@ import os
 import site
 import sys
 
-print(*sys.version_info[:2], sep=".")
+print("%d.%d" % sys.version_info[:2] + "t" * ("t" in sys.abiflags))
 user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
 folders = [path for path in sys.path if path in user + site.getsitepackages()]
 for folder in filter(os.path.isdir, folders):

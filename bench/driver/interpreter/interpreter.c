@@ -36,6 +36,8 @@ static json_t *find_edits(Interpreter *interpreter, const Variant *variant, GErr
     g_autofree char *patched = plain ? origin_patched(variant, plain, error) : NULL;
     if (!patched || !origin_version(patched, &interpreter->version, error))
         return NULL;
+    if (settings_are_free_threaded(variant))
+        g_strlcat(interpreter->version.brief, "t", sizeof interpreter->version.brief);
     json_t *edits = edits_for_policy(variant, patched, CAPS_WHERE_USED, error);
     g_autoptr(json_t) patch = g_str_equal(plain, patched) ? NULL : edits_between(plain, patched);
     json_object_update_missing(edits, patch);
@@ -48,7 +50,9 @@ static bool compile(Interpreter *interpreter, const Variant *variant, const char
 {
     g_autoptr(json_t) edits = find_edits(interpreter, variant, error);
     if (edits)
-        interpreter->packages = installation_packages(own_python, &interpreter->version, error);
+        interpreter->packages =
+            own_python ? installation_packages(own_python, &interpreter->version, error)
+                       : g_strdup("");
     if (!interpreter->packages)
         return false;
     g_autofree char *description = g_strconcat("CPython ", interpreter->version.whole, NULL);
@@ -62,10 +66,9 @@ static bool compile(Interpreter *interpreter, const Variant *variant, const char
 Interpreter *interpreter_build(const Variant *variant, const char *own_python, GError **error)
 {
     g_autoptr(Interpreter) interpreter = g_new0(Interpreter, 1);
-    g_autofree char *python =
-        compile(interpreter, variant, own_python ? own_python : "python3", error)
-            ? interpreter_link(interpreter, 0, error)
-            : NULL;
+    g_autofree char *python = compile(interpreter, variant, own_python, error)
+                                  ? interpreter_link(interpreter, 0, error)
+                                  : NULL;
     return python && proof_of_policy(variant, python, error) ? g_steal_pointer(&interpreter) : NULL;
 }
 

@@ -9,7 +9,7 @@
 typedef struct Interpreter Interpreter;
 
 /* Builds what is not cached, and proves that the policy took effect. The result finds the
- * packages that `own_python` does; NULL means python3 on PATH. Call it from one thread. */
+ * packages that `own_python` does, or none if that is NULL. Call it from one thread. */
 Interpreter *interpreter_build(const Variant *variant, const char *own_python, GError **error);
 void interpreter_free(Interpreter *interpreter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interpreter, interpreter_free)

@@ -11,7 +11,7 @@ char *origin_patched(const Variant *variant, const char *folder, GError **error)
 
 typedef struct {
     char whole[32]; /* "3.11.2" */
-    char brief[16]; /* "3.11" */
+    char brief[16]; /* "3.11", as in the names of its folders; a free-threaded build adds a t */
 } Version;
 
 /* Refuses a folder that is not the source of CPython 3.11 or later. */

@@ -14,8 +14,6 @@ static const struct {
     const char *pattern, *reason;
 } refused_arguments[] = {
     {"\\b(CC|\\w+_NODIST)=", "give the compiler and its flags as cc and cflags, not to configure"},
-    {"--disable-gil", "a free-threaded CPython has other lists and another allocator; build it "
-                      "yourself, and name it with python="},
     {"--(enable-shared|with-lto|enable-bolt)(?!=no)",
      "--enable-shared, --with-lto and --enable-bolt rule out relinking for each layout; build that "
      "interpreter yourself, and name it with python="},
@@ -40,6 +38,11 @@ static bool configures(const Variant *variant, const char *pattern)
 bool settings_are_profiled(const Variant *variant)
 {
     return configures(variant, "--enable-optimizations(?!=no)");
+}
+
+bool settings_are_free_threaded(const Variant *variant)
+{
+    return configures(variant, "--disable-gil|--enable-gil=no");
 }
 
 static bool check_can_build(const Variant *variant, GError **error)

@@ -23,3 +23,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildSettings, settings_free)
 /* Whether it asks for profile-guided optimisation. A profile does not fit a changed function, so
  * every edit must then go into the tree. */
 bool settings_are_profiled(const Variant *variant);
+bool settings_are_free_threaded(const Variant *variant);
