@@ -47,7 +47,7 @@ static char *label_for(const Variant *variant, const Variants *variants)
                                    shortened(rivals, key, value));
     if (!label->len)
         g_string_append(label, *head ? shortened(variants, NULL, head) : variant->text);
-    return secrets_masked(label->str);
+    return secrets_masked(label->len ? label->str : "plain");
 }
 
 Words *variant_labels(const Variants *variants)
