@@ -122,6 +122,21 @@ static void count_calls_in(PyMemAllocatorDomain domain)
                                                    counted_realloc, counted_free});
 }
 
+/* The interpreter stops every thread when it needs room for more of them, and ours, which sleep
+ * outside its sight, would never answer. So it is made to find the room now. */
+static bool make_room_for_threads(void)
+{
+    PyThreadState *states[CORE_MOST_THREADS];
+    for (int i = 0; i < CORE_MOST_THREADS - 1; i++)
+        if (!(states[i] = PyThreadState_New(PyInterpreterState_Main())))
+            return false;
+    for (int i = 0; i < CORE_MOST_THREADS - 1; i++) {
+        PyThreadState_Clear(states[i]);
+        PyThreadState_Delete(states[i]);
+    }
+    return true;
+}
+
 /* Only the interpreter's first phase: it needs no standard library, and starts sooner. */
 CoreStatus core_start(void)
 {
@@ -135,6 +150,8 @@ CoreStatus core_start(void)
     if (PyStatus_Exception(Py_PreInitialize(&early)) ||
         PyStatus_Exception(Py_InitializeFromConfig(&config)))
         return CORE_NO_MEMORY;
+    if ((FREE_THREADED && !compile_empty_function()) || (CORE_THREADS && !make_room_for_threads()))
+        return raised();
     if (COUNTING_BUILD) {
         count_calls_in(PYMEM_DOMAIN_MEM);
         count_calls_in(PYMEM_DOMAIN_OBJ);
@@ -144,15 +161,30 @@ CoreStatus core_start(void)
     remove_method = list_method("remove");
     PyObject *gc = PyImport_ImportModule("gc");
     if (!gc || !(gc_freeze = PyObject_GetAttrString(gc, "freeze")) ||
-        !(gc_collect = PyObject_GetAttrString(gc, "collect")) ||
-        (FREE_THREADED && !compile_empty_function()))
+        !(gc_collect = PyObject_GetAttrString(gc, "collect")))
         return raised();
     return from_none(PyObject_CallMethod(gc, "disable", NULL));
 }
 
-/* Only a full collection empties the real free lists. Freezing first leaves it nothing to scan. */
+#if FREE_THREADED
+CoreStatus core_enter_thread(void)
+{
+    PyGILState_Ensure(); /* there is no GIL: this gives the thread its free lists and heaps */
+    return CORE_OK;
+}
+
+void core_leave_thread(void)
+{
+    PyGILState_Release(PyGILState_UNLOCKED);
+}
+#endif
+
+/* Only a full collection empties the real free lists. Freezing first leaves it nothing to scan.
+ * With threads there is none, since it too must stop them all. */
 void core_clear_free_lists(void)
 {
+    if (CORE_THREADS)
+        return;
     from_none(PyObject_CallObject(gc_freeze, NULL));
     from_none(PyObject_CallObject(gc_collect, NULL));
 }
