@@ -25,6 +25,21 @@ verify() {
     holds 'first["rows"][0]["setup"]["settings"]["alloc"] == "its own mimalloc"'
 }
 
+# 10 is more threads than the interpreter has room for at first.
+@test "every thread has its free lists, however many there are" {
+    quick "cpython,python=$FREE" --workload tuple-churn,threads=2 --workload tuple-churn,threads=10
+    holds '[float(each["rows"][0]["metrics"]["allocator_calls_per_op"]) < 0.01
+        for each in results["churnbench"]["comparisons"]] == [True, True]'
+}
+
+# If their maker never freed them, a third of a second's containers would take hundreds of MB.
+@test "what one thread drops for another is freed" {
+    worker=$(churnbench build "cpython,python=$FREE" --threads)
+    "$PYTHON" -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 50_000' "$worker" handoff --benchmark_min_time=0.3
+}
+
 @test "explain gives the capacities that the interpreter itself does" {
     run -0 churnbench explain "cpython,python=$FREE" <<<$'new 0\nappend 100'
     [ "$(tail -n 100 <<<"$output" | cut -f 5)" = "$("$FREE" -c 'items = []
@@ -53,7 +68,8 @@ print(sys._is_gil_enabled(), file=open("seen", "a"))' >app.py
     says "free lists for each thread" "configure=--disable-gil"
     run -2 churnbench record -o app.trace -- "$FREE" -c 'open("ran", "w")'
     says "cannot be recorded"
-    [ ! -e app.trace ] && [ ! -e ran ]
+    [ ! -e app.trace ]
+    [ ! -e ran ]
 }
 
 @test "a free-threaded build from source has its policy on every thread" {

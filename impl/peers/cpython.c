@@ -131,7 +131,10 @@ static bool make_room_for_threads(void)
         if (!(states[i] = PyThreadState_New(PyInterpreterState_Main())))
             return false;
     for (int i = 0; i < CORE_MOST_THREADS - 1; i++) {
+        /* Clearing a state turns off the free lists of whichever is current. */
+        PyThreadState *own = PyThreadState_Swap(states[i]);
         PyThreadState_Clear(states[i]);
+        PyThreadState_Swap(own);
         PyThreadState_Delete(states[i]);
     }
     return true;
