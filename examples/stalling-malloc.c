@@ -22,7 +22,12 @@
 void *__libc_malloc(size_t bytes); // NOLINT(bugprone-reserved-identifier): glibc's own
 void *__libc_realloc(void *block, size_t bytes); // NOLINT(bugprone-reserved-identifier)
 
-static int64_t every, stall_ns, timer_ns, countdown, timer_due;
+static int64_t every, stall_ns, timer_ns, first_countdown, timer_due;
+/* Each thread counts its own calls. */
+static __thread __attribute__((tls_model("initial-exec"))) struct {
+    int64_t countdown;
+    bool has_begun;
+} own = {1, false};
 static bool has_jitter;
 static unsigned short dice[3];
 static int orders[2] = {-1, -1}; /* a pipe to the background thread */
@@ -66,15 +71,19 @@ __attribute__((constructor)) static void read_settings(void)
         abort();
     bool is_spared = getenv("STALL_PERCENT") && nrand48(dice) % 100 >= setting("STALL_PERCENT");
     every = is_spared ? 0 : every;
-    countdown = every ? setting("STALL_AFTER") + (has_jitter ? 1 : every) : 0;
+    first_countdown = every ? setting("STALL_AFTER") + (has_jitter ? 1 : every) : 0;
+    own.countdown = first_countdown;
+    own.has_begun = true;
 }
 
 /* With jitter, the dice are thrown for a thousandth of the distance at a time. */
 __attribute__((noinline)) static void stall_if_due(void)
 {
     enum { THROWS = 1000 };
-    countdown = has_jitter ? 1 + every / THROWS : every;
-    if ((has_jitter && nrand48(dice) % every >= countdown) ||
+    bool is_new_thread = !own.has_begun;
+    own.has_begun = true;
+    own.countdown = is_new_thread ? first_countdown : has_jitter ? 1 + every / THROWS : every;
+    if (is_new_thread || (has_jitter && nrand48(dice) % every >= own.countdown) ||
         (timer_ns && read_ns(CLOCK_MONOTONIC) < timer_due))
         return;
     timer_due = timer_ns ? read_ns(CLOCK_MONOTONIC) + timer_ns : 0;
@@ -84,14 +93,14 @@ __attribute__((noinline)) static void stall_if_due(void)
 
 void *malloc(size_t bytes)
 {
-    if (__builtin_expect(--countdown == 0, 0))
+    if (__builtin_expect(--own.countdown == 0, 0))
         stall_if_due();
     return __libc_malloc(bytes);
 }
 
 void *realloc(void *block, size_t bytes)
 {
-    if (__builtin_expect(--countdown == 0, 0))
+    if (__builtin_expect(--own.countdown == 0, 0))
         stall_if_due();
     return __libc_realloc(block, bytes);
 }

@@ -165,7 +165,8 @@ void stopwatch_note(Reply *reply)
     }
     /* Threads that share a core take turns in it, which no piece shows. */
     totals.steady_ns += crew_is_crowded() ? INFINITY : steady_ns;
-    reply_add(reply, "pause_ns=%ld", (long)pause_ns);
+    reply_add(reply, "steady_ns=%ld\npause_ns=%ld", crew_is_crowded() ? 0 : (long)steady_ns,
+              (long)pause_ns);
 }
 
 void stopwatch_totals(Reply *reply, ShimTime time)

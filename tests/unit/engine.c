@@ -36,6 +36,7 @@ static struct Machine {
     double drift;       /* how much slower it gets in a second */
     double layout_luck; /* the spread of a process's speed */
     double interrupt_share;
+    double slow_turns; /* the share of them that take half as long again, with no spike */
     int64_t turns;
     guint subjects;
 } machine;
@@ -70,7 +71,8 @@ static Sample advance(Fake *fake, int64_t ops)
 {
     const Costs *costs = &fake->costs;
     double steady = (double)ops * OP_NS * (1 + costs->extra) * fake->slowness *
-                    (1 + machine.drift * fake_clock());
+                    (1 + machine.drift * fake_clock()) *
+                    (gsl_rng_uniform(generator) < machine.slow_turns ? 1.5 : 1);
     int64_t stalls = stalls_up_to(costs, fake->age_ops + ops) - stalls_up_to(costs, fake->age_ops);
     fake->age_ops += ops;
     fake->due_ns = fmax(fake->due_ns, machine.now_ns);
@@ -89,8 +91,9 @@ static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sam
     fake->places += machine.turns++ % machine.subjects;
     advance(fake, work->lead_in_ops + (number ? 0 : work->age_ops));
     Sample times = advance(fake, work->ops / work->turns + (number < work->ops % work->turns));
-    *sample = (Sample){sample->ns + times.ns, sample->cpu_ns + times.ns,
-                       sample->steady_ns + times.steady_ns};
+    sample->cpu_ns = sample->ns += times.ns;
+    sample->steady_ns += times.steady_ns;
+    *sample_part(sample, work, number) += times.steady_ns;
     return number + 1 < work->turns;
 }
 
@@ -206,6 +209,21 @@ TEST(stalls_read_at_their_size_whether_rare_late_or_by_the_clock)
             assert_near(measure(NOISY, count, planted[i], plain(1)).ratio, 1.2, 0.05);
 }
 
+TEST(a_small_stall_on_a_timer_is_told_from_the_luck_of_layouts)
+{
+    const struct Machine rough = {.layout_luck = 0.04, .interrupt_share = 0.01};
+    const Costs timer = {.stall_ns = 2e5, .stall_every_ns = 3.1e6};
+    for (guint count = 2; count <= 6; count++)
+        assert_near(measure(rough, count, timer, plain(1)).ratio, 1.069, 0.017);
+}
+
+TEST(a_turn_in_which_the_machine_slowed_down_is_left_out)
+{
+    const struct Machine fitful = {.layout_luck = 0.001, .slow_turns = 0.1};
+    for (int trial = 0; trial < 5; trial++)
+        assert_near(measure(fitful, 2, (Costs){.extra = 0.02}, plain(0.5)).ratio, 1.02, 0.001);
+}
+
 TEST(a_cost_that_few_processes_have_is_not_set_aside)
 {
     for (int trial = 0; trial < 10; trial++)
@@ -275,6 +293,8 @@ int main(void)
         cmocka_unit_test(a_machine_that_slows_down_fivefold_favours_no_one),
         cmocka_unit_test(a_planted_cost_is_recovered),
         cmocka_unit_test(stalls_read_at_their_size_whether_rare_late_or_by_the_clock),
+        cmocka_unit_test(a_small_stall_on_a_timer_is_told_from_the_luck_of_layouts),
+        cmocka_unit_test(a_turn_in_which_the_machine_slowed_down_is_left_out),
         cmocka_unit_test(a_cost_that_few_processes_have_is_not_set_aside),
         cmocka_unit_test(a_layout_that_is_slow_again_is_set_aside_and_said_to_be),
         cmocka_unit_test(a_plain_difference_takes_less_than_its_time_and_sameness_all_of_it),

@@ -36,6 +36,27 @@ static Fit fit_steady(const Observations *seen)
     return fit_trimmed(has_steady_times(seen) ? seen->steady : seen->rounds);
 }
 
+/* A machine's speed can change between one turn and the next, as when a core's other hardware
+ * thread wakes. That spoils one part of a round, and the median of the parts' ratios leaves it out.
+ */
+static Fit fit_matched(const Observations *seen)
+{
+    size_t count = seen->rounds.count;
+    if (!has_steady_times(seen) || seen->parts.count != count * ROUND_PARTS)
+        return fit_steady(seen);
+    g_autofree double *matched = g_new(double, count);
+    for (size_t round = 0; round < count; round++) {
+        double ratios[ROUND_PARTS];
+        size_t parts = 0;
+        while (parts < ROUND_PARTS &&
+               !isnan(ratios[parts] = log_ratio_at(seen->parts, round * ROUND_PARTS + parts)))
+            parts++;
+        matched[round] = seen->steady.baseline[round] * exp(gsl_stats_median(ratios, 1, parts));
+        matched[round] = parts ? matched[round] : seen->steady.variant[round];
+    }
+    return fit_trimmed((PairedSamples){matched, seen->steady.baseline, count});
+}
+
 bool round_is_slow(const Observations *seen, size_t round)
 {
     g_auto(Fit) usual = fit_steady(seen);
@@ -93,15 +114,17 @@ static double drift_between_runs(const Observations *seen)
 
 static Paired fit_paired(const Observations *seen)
 {
-    Paired paired = {fit_steady(seen)};
+    Paired paired = {fit_matched(seen)};
+    g_auto(Fit) steady = fit_steady(seen);
     g_auto(Fit) typical = fit_trimmed(seen->rounds);
-    g_auto(Fit) sums = fit_sums_less_freaks(seen, paired.fit.log_ratio);
+    g_auto(Fit) sums = fit_sums_less_freaks(seen, steady.log_ratio);
+    paired.scatter =
+        hypot(gsl_stats_sd(steady.influences, 1, steady.count), drift_between_runs(seen));
+    prefer_if_it_differs(&paired.fit, &steady, true, LARGEST_LUCK);
     paired.steady = paired.fit.log_ratio;
     paired.steady_error = fits_mean(&paired.fit, 1, layouts_of(seen), false).standard_error;
     paired.typical = typical.log_ratio;
     paired.sums = sums.log_ratio;
-    paired.scatter =
-        hypot(gsl_stats_sd(paired.fit.influences, 1, paired.fit.count), drift_between_runs(seen));
     prefer_if_it_differs(&paired.fit, &typical, has_steady_times(seen), LARGEST_LUCK);
     prefer_if_it_differs(&paired.fit, &sums, has_steady_times(seen), LARGEST_LUCK);
     return paired;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/statistics.h"
+#include "store/results.h"
 
 /* A variant's series beside its baseline's: see store/results.h. All but the first may be empty. */
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     PairedSamples alone, alone_steady, aged_steady;
     int looks;
     int layouts; /* after which the rounds went through them again; 0 if they never did */
+    PairedSamples parts;
 } Observations;
 
 /* The geometric mean of several workloads' ratios; none if any has fewer than two rounds. */

@@ -17,7 +17,8 @@ Observations rows_observed(const Row *variant, const Row *baseline)
                           PAIRED(SERIES_ALONE_STEADY_NS),
                           PAIRED(SERIES_AGED_STEADY_NS),
                           MAX(variant->looks, baseline->looks),
-                          MIN(variant->layouts, MOST_LAYOUTS)};
+                          MIN(variant->layouts, MOST_LAYOUTS),
+                          PAIRED(SERIES_PART_NS)};
 }
 
 Estimate rows_ratio(const Row *variant, const Row *baseline)

@@ -20,9 +20,16 @@ typedef struct {
 typedef struct {
     double ns; /* what it is charged */
     double cpu_ns;
-    double steady_ns;  /* less the spikes in it; `ns` if those cannot be told */
-    double peak_bytes; /* of a program; 0 for a worker */
+    double steady_ns;             /* less the spikes in it; `ns` if those cannot be told */
+    double peak_bytes;            /* of a program; 0 for a worker */
+    double parts_ns[ROUND_PARTS]; /* `steady_ns` again, by part; all 0 for a program */
 } Sample;
+
+/* Where the time of turn `number` goes. */
+static inline double *sample_part(Sample *sample, const Work *work, int64_t number)
+{
+    return &sample->parts_ns[number * ROUND_PARTS / MAX(work->turns, ROUND_PARTS)];
+}
 
 /* The seeds of one round, should it be tried again, differ only modulo this. */
 enum { ATTEMPTS = 4 };

@@ -70,15 +70,16 @@ static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sam
     if (!work->is_trial)
         keep_if_among_longest(
             self->pauses, (Pause){reply_number(self->process, "pause_ns"), self->seed, request});
+    *sample_part(sample, work, number) += reply_number(self->process, "steady_ns");
     if (number + 1 < work->turns)
         return worker_subject_stands(self, self->process);
 
     process_ask(self->process, REQUEST_TOTALS, 0);
     if (!worker_subject_stands(self, self->process))
         return false;
-    *sample =
-        (Sample){fmax(1, reply_number(self->process, "ns")), reply_number(self->process, "cpu_ns"),
-                 fmax(1, reply_number(self->process, "steady_ns"))};
+    sample->ns = fmax(1, reply_number(self->process, "ns"));
+    sample->cpu_ns = reply_number(self->process, "cpu_ns");
+    sample->steady_ns = fmax(1, reply_number(self->process, "steady_ns"));
     if (!work->is_trial)
         reply_count_metrics(self->process, subject->row);
     return false;

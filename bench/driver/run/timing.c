@@ -56,6 +56,15 @@ Goal goal_new(double seconds, double precision, double gate_percent, uint64_t se
         seed,    processor_seconds};
 }
 
+static void record_details(Row *row, guint round, const Sample *sample, double ops)
+{
+    row_record(row, SERIES_CPU_NS, round, sample->cpu_ns / ops);
+    if (sample->peak_bytes > 0)
+        row_record(row, SERIES_PEAK_BYTES, round, sample->peak_bytes);
+    for (guint part = 0; part < ROUND_PARTS && sample->parts_ns[0] > 0; part++)
+        row_record(row, SERIES_PART_NS, round * ROUND_PARTS + part, sample->parts_ns[part] / ops);
+}
+
 /* Runs started subjects, and stores their times at `index` of the series named. */
 static void run_stretch(Timing *timing, Work work, guint index, Series charged, Series steady)
 {
@@ -67,10 +76,8 @@ static void run_stretch(Timing *timing, Work work, guint index, Series charged, 
         timing->charged += samples[i].ns / 1e9;
         row_record(row, charged, index, samples[i].ns / (double)work.ops);
         row_record(row, steady, index, samples[i].steady_ns / (double)work.ops);
-        if (charged == SERIES_NS && samples[i].peak_bytes > 0)
-            row_record(row, SERIES_PEAK_BYTES, index, samples[i].peak_bytes);
         if (charged == SERIES_NS)
-            row_record(row, SERIES_CPU_NS, index, samples[i].cpu_ns / (double)work.ops);
+            record_details(row, index, &samples[i], (double)work.ops);
     }
 }
 

@@ -6,9 +6,9 @@
 enum { FORMAT_VERSION = 2, LARGEST_RESULTS_BYTES = 1 << 30 };
 
 static const char *const series_names[SERIES_COUNT] = {
-    "ns_per_op",  "cpu_ns_per_op",   "steady_ns_per_op",       "retry_ns_per_op",
-    "peak_bytes", "alone_ns_per_op", "alone_steady_ns_per_op", "aged_steady_ns_per_op",
-    "rss_bytes"};
+    "ns_per_op",      "cpu_ns_per_op",   "steady_ns_per_op",       "retry_ns_per_op",
+    "peak_bytes",     "alone_ns_per_op", "alone_steady_ns_per_op", "aged_steady_ns_per_op",
+    "part_ns_per_op", "rss_bytes"};
 
 static void mask_secrets(json_t *value)
 {

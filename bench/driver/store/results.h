@@ -3,6 +3,9 @@
 
 #include "plan/spec.h"
 
+/* A round's turns are kept in up to this many parts. */
+enum { ROUND_PARTS = 8 };
+
 /* A row's arrays of doubles. Times are in nanoseconds an op. */
 typedef enum {
     /* By round. A row that was stopped early has the first so many. */
@@ -15,6 +18,7 @@ typedef enum {
     SERIES_ALONE_NS,
     SERIES_ALONE_STEADY_NS,
     SERIES_AGED_STEADY_NS,
+    SERIES_PART_NS,   /* steady, ROUND_PARTS for each round; 0 for those that it lacks */
     SERIES_RSS_BYTES, /* at even steps through `rss_cycles`, and then after the drop */
     SERIES_COUNT,
 } Series;
