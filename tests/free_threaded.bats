@@ -40,6 +40,16 @@ subprocess.run(sys.argv[1:], check=True)
 assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 50_000' "$worker" handoff --benchmark_min_time=0.3
 }
 
+@test "a trace's collections empty its free lists, as they do with the GIL" {
+    churnbench record -o app.trace -- "$PYTHON" -c 'import gc
+for _ in range(50):
+    burst = [(i, i, i) for i in [0] * 1500]
+    del burst
+    gc.collect()'
+    quick cpython "cpython,python=$FREE" --workload replay,trace=app.trace
+    holds '0.9 < float(rows[0]["allocator_calls_per_op"]) < float(rows[1]["allocator_calls_per_op"]) < 1.1'
+}
+
 @test "explain gives the capacities that the interpreter itself does" {
     run -0 churnbench explain "cpython,python=$FREE" <<<$'new 0\nappend 100'
     [ "$(tail -n 100 <<<"$output" | cut -f 5)" = "$("$FREE" -c 'items = []

@@ -182,14 +182,41 @@ void core_leave_thread(void)
 }
 #endif
 
-/* Only a full collection empties the real free lists. Freezing first leaves it nothing to scan.
- * With threads there is none, since it too must stop them all. */
+static void *no_memory(void *context, size_t bytes)
+{
+    (void)context, (void)bytes;
+    return NULL;
+}
+
+/* While the allocator gives nothing, whatever can still be made comes off a free list. */
+static void drain_free_lists(void)
+{
+    enum { LONGEST_KEPT = 20 };
+    PyMemAllocatorEx real;
+    PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &real);
+    PyMemAllocatorEx refusing = real;
+    refusing.malloc = no_memory;
+    PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &refusing);
+    for (Py_ssize_t length = 0; length <= LONGEST_KEPT; length++) {
+        for (PyObject *kept; (kept = length ? PyTuple_New(length) : PyList_New(0));) {
+            PyObject_GC_UnTrack(kept);
+            PyObject_GC_Del(kept);
+        }
+        PyErr_Clear();
+    }
+    PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &real);
+}
+
+/* A full collection empties the real free lists, and freezing first leaves it nothing to scan. A
+ * free-threaded one would still walk the heap. Neither way can be had while other threads work. */
 void core_clear_free_lists(void)
 {
-    if (CORE_THREADS)
-        return;
-    from_none(PyObject_CallObject(gc_freeze, NULL));
-    from_none(PyObject_CallObject(gc_collect, NULL));
+    if (!FREE_THREADED) {
+        from_none(PyObject_CallObject(gc_freeze, NULL));
+        from_none(PyObject_CallObject(gc_collect, NULL));
+    } else if (!CORE_THREADS) {
+        drain_free_lists();
+    }
 }
 
 void object_retain(Object *object)
