@@ -21,6 +21,17 @@ setup() {
     [ "$(column variant)" = "py3.11|py3.11" ]
 }
 
+@test "of caps that the workload never reaches, tune races only the first" {
+    run -0 churnbench tune "$START" --workload tuple-burst,live=100 --sweep maxfreelist=256,2000,10000000 --out out
+    says "1 of 3 values are worth a race" "#define POLICY_MAXFREELIST 256"
+}
+
+@test "tune says why it left out a value that failed" {
+    # shellcheck disable=SC2016 # the program's own variable
+    run -0 churnbench tune --sweep env.MODE=bad --out out -- sh -c '[ "$MODE" != bad ] || { echo broken >&2; exit 1; }'
+    says "env.MODE=bad is left out" broken "keep what you have" "Against plain"
+}
+
 @test "tune stays within --max-memory" {
     start=py3.11,growth=exact,alloc=pymalloc+./stall.so
     run -0 churnbench tune $start --workload list-many,lists=2000,len=50 --sweep first=50,500 --max-memory 1.5 --out out

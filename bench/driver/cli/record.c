@@ -33,7 +33,7 @@ static bool record_into(const char *path, char **command, int *wait_status, GErr
     if (!writer)
         return false;
     if (!record_program(command, writer, wait_status, error)) {
-        g_prefix_error(error, "there is no trace: ");
+        g_prefix_error(error, NO_TRACE);
         return false;
     }
     const char *written = trace_writer_finish(writer, *wait_status != 0, error);

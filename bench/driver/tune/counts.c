@@ -1,5 +1,7 @@
 #include "tune/counts.h"
 
+#include "program/recording.h"
+
 #include <math.h>
 
 static const double LEAST_SAVING = 0.02;
@@ -26,7 +28,8 @@ Study *counts_record(const Variant *variant, const Workload *program, const char
     g_autoptr(GError) failure = NULL;
     if (!command_run(command, NULL, &failure) && !g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_autofree char *reason = command_last_words(failure->message);
-        return REFUSED(error, "%s", reason);
+        const char *cause = strstr(reason, NO_TRACE);
+        return REFUSED(error, "%s", cause ? cause + strlen(NO_TRACE) : reason);
     }
     g_autoptr(Study) study = study_new("recording");
     set_text(specs_add(study->workload_specs, spec_parse("replay", NULL))->settings, "trace", path);
@@ -77,8 +80,27 @@ static bool saves(const Comparisons *counts, guint row, const char *metric, doub
     return false;
 }
 
-bool counts_show_less_work(const Comparisons *counts, guint row, double whole_bytes)
+static bool does_less(const Comparisons *counts, guint row, double whole_bytes)
 {
-    return counts->len == 0 || saves(counts, row, "allocator_calls_per_op", 0) ||
+    return saves(counts, row, "allocator_calls_per_op", 0) ||
            saves(counts, row, "bytes_moved_per_op", 0) || saves(counts, row, PEAK_RSS, whole_bytes);
+}
+
+static bool asks_the_same(const Comparisons *counts, guint row, guint other)
+{
+    static const char *const metrics[] = {"allocator_calls_per_op", "allocated_bytes_per_op"};
+    for (guint workload = 0; workload < counts->len; workload++)
+        for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
+            if (metric_of(counts, workload, row, metrics[i]) !=
+                metric_of(counts, workload, other, metrics[i]))
+                return false;
+    return true;
+}
+
+bool counts_earn_race(const Comparisons *counts, guint row, double whole_bytes)
+{
+    for (guint earlier = 1; earlier < row; earlier++)
+        if (does_less(counts, earlier, whole_bytes) && asks_the_same(counts, row, earlier))
+            return false;
+    return counts->len == 0 || does_less(counts, row, whole_bytes);
 }

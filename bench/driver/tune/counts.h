@@ -17,5 +17,7 @@ Comparisons *counts_measure(const SearchRequest *request, const Variants *varian
 bool counts_allow_key(const Comparisons *counts, const char *key);
 
 /* Whether the row does less of something than the first does, without which a policy can hardly be
- * faster. Memory saved is weighed against `whole_bytes`, if the counts cover only part of that. */
-bool counts_show_less_work(const Comparisons *counts, guint row, double whole_bytes);
+ * faster; and is the first to do just that, since of two caps that are never reached, chance would
+ * pick the winner. Memory saved is weighed against `whole_bytes`, if the counts cover only part of
+ * that. */
+bool counts_earn_race(const Comparisons *counts, guint row, double whole_bytes);

@@ -130,7 +130,7 @@ static void prune_on_counts(Search *search, Variants *variants)
     int leaders_changes = changes(search, leader_of(search)->spec);
     for (guint row = variants->len - 1; counts && row > 0; row--)
         if (changes(search, variants->at[row]->spec) >= leaders_changes &&
-            !counts_show_less_work(counts, row, whole_bytes))
+            !counts_earn_race(counts, row, whole_bytes))
             g_ptr_array_remove_index(&variants->array, row);
 }
 
@@ -139,6 +139,10 @@ static void prune_on_memory(Search *search, Variants *variants)
     g_autoptr(Comparisons) run = measure(search, variants, NULL);
     const Finding *leader = leader_of(search);
     for (guint row = variants->len - 1; run && row > 0; row--) {
+        FOR_EACH (comparison, run)
+            if (row_at(comparison, row)->failure)
+                note("%s is left out: %s", row_at(comparison, row)->label,
+                     row_at(comparison, row)->failure);
         Finding finding = weigh_memory(search, run, row);
         if (!finding.fits && (leader->fits || !(finding.log_memory < leader->log_memory)))
             g_ptr_array_remove_index(&variants->array, row);

@@ -28,7 +28,7 @@ static bool conclude(const SearchRequest *search, const Study *study, Variants *
     double longest = fmax(LONGEST_FINAL_SECONDS, FINAL_RUNS * search->run_seconds);
     Goal *goal = &search->session->goal;
     goal->most_seconds = 2 * (goal->seconds = CLAMP(share, SHORTEST_FINAL_SECONDS, longest));
-    note("Measuring %u finalists afresh.", finalists->len - 1);
+    note("Measuring the finalists afresh.");
 
     Comparisons *final = search_measure(search->session, finalists, study->workloads, goal, error);
     if (!final)
