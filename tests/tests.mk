@@ -10,6 +10,8 @@ build/tests/model: TEST_FLAGS := -DCOUNTING_BUILD=1
 build/tests/pymalloc: impl/alloc/malloc.c impl/alloc/pymalloc.c
 build/tests/tuned: $(wildcard impl/tuned/*.c)
 build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)' -DTUNED_WATCH=0
+build/tests/tuned_threads: $(wildcard impl/tuned/*.c)
+build/tests/tuned_threads: TEST_FLAGS := -DCORE_THREADS=1 -DTUNED_WATCH=0
 build/tests/statistics: $(addprefix bench/driver/analysis/,statistics.c corrections.c)
 build/tests/engine: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c) \
 	$(addprefix bench/driver/,run/timing.c measure/engine.c measure/pace.c store/results.c plan/spec.c)
@@ -40,6 +42,7 @@ build/lint/%.ok: % $(HEADERS) .clang-tidy | packages
 	@mkdir -p $(@D)
 	@gcc $(LINT_FLAGS) -Werror -O2 -S $< -o /dev/null
 	@clang $(LINT_FLAGS) -Werror -fsyntax-only $<
+	@$(if $(filter impl/% bench/worker/%,$<),clang $(LINT_FLAGS) -Werror -fsyntax-only -DCORE_THREADS=1 -DPOLICY_POOL=0 $<)
 	@clang-tidy --quiet $< -- $(LINT_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 

@@ -38,8 +38,8 @@ def run(variants: list[str], workloads: list[str], seconds: float, *options: str
 
 
 @cache
-def plain_executable() -> str:
-    return output(DRIVER, "build", VARIANT).strip()
+def plain_executable(variant: str = VARIANT, *options: str) -> str:
+    return output(DRIVER, "build", variant, *options).strip()
 
 
 @cache
@@ -47,9 +47,9 @@ def synthetic_workloads() -> list[str]:
     return output(plain_executable(), "--benchmark_list_tests").split()
 
 
-def run_plainly(workload: str, seconds: float, repetitions: int) -> list[float]:
+def run_plainly(workload: str, seconds: float, repetitions: int, *build: str) -> list[float]:
     flag = f"--benchmark_min_time={seconds}"  # 1.9 warns of the missing unit; 1.7 refuses one
-    results = json.loads(output(plain_executable(), workload, flag, "--benchmark_format=json",
+    results = json.loads(output(plain_executable(*build), workload, flag, "--benchmark_format=json",
                                 f"--benchmark_repetitions={repetitions}"))
     return [run["real_time"] for run in results["benchmarks"] if run["run_type"] == "iteration"]
 

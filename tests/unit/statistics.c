@@ -157,6 +157,20 @@ TEST(cold_turns_at_the_end_of_old_rounds_do_not_overrule_the_short_ones)
     assert_near(exp(corrected_ratio(&seen, 1).log_ratio), 100, 5);
 }
 
+/* As when the stretch alone cuts a workload's uneven cycle at other places than the turns do. */
+TEST(a_drift_that_is_the_same_in_every_old_round_is_not_believed)
+{
+    Rounds rounds, alone, alone_steady, closing;
+    PairedSamples paired = simulate(&rounds, 1, 0.02);
+    Observations seen = {paired,
+                         paired,
+                         {0},
+                         simulate(&alone, 1, 0.02),
+                         simulate(&alone_steady, 0.8, 0.02),
+                         simulate(&closing, 1, 0.02)};
+    assert_near(exp(corrected_ratio(&seen, 1).log_ratio), 1, 0.02);
+}
+
 TEST(too_few_samples_give_no_verdict)
 {
     Estimate estimate = paired_ratio((PairedSamples){(double[]){2}, (double[]){1}, 1});
@@ -184,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_geometric_mean_allows_for_layouts_that_workloads_share),
         cmocka_unit_test(the_gate_allows_for_the_number_of_rows),
         cmocka_unit_test(cold_turns_at_the_end_of_old_rounds_do_not_overrule_the_short_ones),
+        cmocka_unit_test(a_drift_that_is_the_same_in_every_old_round_is_not_believed),
         cmocka_unit_test(too_few_samples_give_no_verdict),
         cmocka_unit_test(the_pareto_front_leaves_out_what_is_beaten_or_unknown),
     };

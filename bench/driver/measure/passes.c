@@ -1,5 +1,6 @@
 #include "measure/passes.h"
 
+#include "common/progress.h"
 #include "measure/machine.h"
 
 #include <gsl/gsl_statistics_float.h>
@@ -15,6 +16,7 @@ enum {
 static const double MEMORY_SHARE = 0.8;
 static const double PAUSE_PASS_OPS = 1 << 17;
 static const double PAUSE_PASS_NS = 16e6;
+static const double PAUSE_SEARCH_SECONDS = 0.1;
 /* Interrupts hold a turn up for tens of microseconds, and very seldom for this long. */
 static const double LONGEST_INTERRUPT_NS = 300e3;
 
@@ -161,17 +163,41 @@ static double longest_op(const WorkerSubject *self, uint64_t seed, int64_t age_o
     return gsl_stats_float_max(least_ns, 1, PAUSE_BINS);
 }
 
+/* The least of PAUSES_KEPT long pauses, or 0 if there are not so many. One or two may be the
+ * machine's, so the process then takes more turns, to see if others like them come. */
+static double recurring_pause(const WorkerSubject *self, Process *process)
+{
+    int count = 0;
+    double least = INFINITY;
+    for (; count < PAUSES_KEPT && self->pauses[count].ns > LONGEST_INTERRUPT_NS; count++)
+        least = self->pauses[count].ns;
+    Request turn = self->pauses[0].turn;
+    turn.third = 0;
+    for (double until = seconds_now() + PAUSE_SEARCH_SECONDS; count > 0 && count < PAUSES_KEPT &&
+                                                              seconds_now() < until &&
+                                                              process_send(process, turn);) {
+        double ns = reply_number(process, "pause_ns");
+        if (ns > fmax(LONGEST_INTERRUPT_NS, least / 2)) {
+            least = fmin(least, ns);
+            count++;
+        }
+    }
+    return count == PAUSES_KEPT ? least : 0;
+}
+
 /* A pause in the timed work is the code's if it comes back at the same ops; or, as with a timer,
  * if there were several that no interrupt explains. */
 static double longest_timed_pause(const WorkerSubject *self)
 {
     Pause longest = self->pauses[0];
-    g_autoptr(Process) process = populated(self, longest.seed);
-    process_send(process, longest.turn);
-    double recurring = self->pauses[PAUSES_KEPT - 1].ns;
-    recurring = recurring > LONGEST_INTERRUPT_NS ? recurring : 0;
-    if (!(reply_number(process, "pause_ns") > longest.ns / 4))
-        return recurring;
+    g_autoptr(Process) process = NULL;
+    for (int run = 0; run < 2; run++) {
+        g_clear_pointer(&process, process_free);
+        process = populated(self, longest.seed);
+        process_send(process, longest.turn);
+        if (!(reply_number(process, "pause_ns") > longest.ns / 4))
+            return recurring_pause(self, process);
+    }
     /* It may be a run of slow ops, and not one. */
     return longest_op(self, longest.seed, longest.turn.third, longest.turn.first);
 }

@@ -37,7 +37,8 @@ static void add_hidden_difference(Words *cautions, StudyView study)
         for (guint i = 0; differing->len > 1 && i < differing->len; i++) {
             const char *key = word_at(differing, i);
             const char *value = setting_of(row, key);
-            if (spec_get(baseline->spec, key) && !spec_get(row->spec, key) && is_a_choice(row))
+            if (spec_get(baseline->spec, key) && !spec_get(row->spec, key) && is_a_choice(row) &&
+                (value || !words_contain(differing, "base")))
                 words_add_printf(cautions, "The %s%s differs too: %s under %s, but %s under %s.",
                                  g_str_equal(key, "alloc") ? "allocator" : "setting ",
                                  g_str_equal(key, "alloc") ? "" : key, setting_of(baseline, key),
