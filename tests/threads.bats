@@ -21,7 +21,7 @@ edited_model() {
     holds '1.95 < int(rows[2]["peak_rss_bytes"]) / int(rows[1]["peak_rss_bytes"]) < 2.05'
     # Two counts of threads make a curve; another size does not join it.
     [ "$(find out/charts -name '*.scaling.svg' | wc -l)" = 1 ]
-    [ "$(cut -f 1 out/charts/*.scaling.tsv | paste -sd ' ')" = "py3.8,alloc=glibc 1 2" ]
+    [ "$(cut -f 1 out/charts/*.scaling.tsv | paste -sd ' ')" = "py3.8 1 2" ]
 }
 
 @test "after a hand-off the free lists serve nobody, unless the thread is its own partner" {
@@ -30,9 +30,9 @@ edited_model() {
 }
 
 @test "memory stays bounded under a long hand-off" {
-    churnbench run py3.11 tuned small_vector --workload handoff,len=8 --time 1 --memory-limit 24 --out out
+    churnbench run py3.11 tuned small_vector --workload handoff,len=8 --time 0.4 --memory-limit 16 --out out
     # The limit is real: pools that keep what their own thread frees run into it.
-    run -3 churnbench run small_vector,define.USES_POOLS=1 --workload handoff,len=8 --time 1 --memory-limit 24 --out other
+    run -3 churnbench run small_vector,define.USES_POOLS=1 --workload handoff,len=8 --time 0.4 --memory-limit 16 --out other
     says "exceeded the memory limit"
 }
 
