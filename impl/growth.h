@@ -44,10 +44,13 @@ static inline ptrdiff_t round_up(ptrdiff_t value, ptrdiff_t multiple)
     return (value + multiple - 1) / multiple * multiple;
 }
 
-/* CPython's own factor is a shift, and must not cost a multiplication here. */
+/* A runtime would write a factor such as 1.125 or 1.5 with shifts, and so it must come out here.
+ * Floating point would cost a short list more than the faster growth saves. */
 static inline ptrdiff_t scaled(ptrdiff_t value, double factor)
 {
-    return factor == 1.125 ? value + value / 8 : (ptrdiff_t)((double)value * factor);
+    ptrdiff_t eighths = (ptrdiff_t)(8 * factor);
+    return (double)eighths == 8 * factor ? value * (eighths / 8) + (value * (eighths % 8) >> 3)
+                                         : (ptrdiff_t)((double)value * factor);
 }
 
 /* An eighth and 6 extra, unless told otherwise, in multiples of 4. A jump larger than that
@@ -56,7 +59,7 @@ static inline ptrdiff_t growth_py39(GrowthRequest list)
 {
     ptrdiff_t roomy = list.factor > 0 ? scaled(list.needed, list.factor) + list.constant
                                       : scaled(list.needed, 1.125) + 6;
-    roomy = roomy / 4 * 4;
+    roomy &= ~(ptrdiff_t)3;
     return list.needed - list.size > roomy - list.needed ? round_up(list.needed, 4) : roomy;
 }
 
