@@ -203,18 +203,22 @@ TEST(stalls_read_at_their_size_whether_rare_late_or_by_the_clock)
     const Costs planted[] = {
         {.stall_ns = 1e6, .stall_every_ops = 250000},
         {.stall_ns = 4e5, .stall_every_ops = 100000, .stall_after_ops = 4000000},
-        {.stall_ns = 1e6, .stall_every_ns = 6e6}};
+        {.stall_ns = 1e6, .stall_every_ns = 6e6},
+        {.stall_ns = 4e6, .stall_every_ns = 24e6}};
     for (size_t i = 0; i < G_N_ELEMENTS(planted); i++)
         for (guint count = 2; count <= 6; count += 4)
             assert_near(measure(NOISY, count, planted[i], plain(1)).ratio, 1.2, 0.05);
 }
 
-TEST(a_small_stall_on_a_timer_is_told_from_the_luck_of_layouts)
+TEST(a_small_stall_that_is_late_or_on_a_timer_is_told_from_the_luck_of_layouts)
 {
     const struct Machine rough = {.layout_luck = 0.04, .interrupt_share = 0.01};
     const Costs timer = {.stall_ns = 2e5, .stall_every_ns = 3.1e6};
-    for (guint count = 2; count <= 6; count++)
+    const Costs late = {.stall_ns = 138000, .stall_every_ops = 100000, .stall_after_ops = 4000000};
+    for (guint count = 2; count <= 6; count++) {
         assert_near(measure(rough, count, timer, plain(1)).ratio, 1.069, 0.017);
+        assert_near(measure(rough, count, late, plain(1)).ratio, 1.069, 0.017);
+    }
 }
 
 TEST(a_turn_in_which_the_machine_slowed_down_is_left_out)
@@ -293,7 +297,7 @@ int main(void)
         cmocka_unit_test(a_machine_that_slows_down_fivefold_favours_no_one),
         cmocka_unit_test(a_planted_cost_is_recovered),
         cmocka_unit_test(stalls_read_at_their_size_whether_rare_late_or_by_the_clock),
-        cmocka_unit_test(a_small_stall_on_a_timer_is_told_from_the_luck_of_layouts),
+        cmocka_unit_test(a_small_stall_that_is_late_or_on_a_timer_is_told_from_the_luck_of_layouts),
         cmocka_unit_test(a_turn_in_which_the_machine_slowed_down_is_left_out),
         cmocka_unit_test(a_cost_that_few_processes_have_is_not_set_aside),
         cmocka_unit_test(a_layout_that_is_slow_again_is_set_aside_and_said_to_be),

@@ -170,54 +170,66 @@ static Fit fit_old_rounds(const Observations *seen, Reading reading)
     return fit_trimmed((PairedSamples){ratios, ones, count});
 }
 
-/* A stall on a timer comes due while the others run, so in turns there are too many. It shows as
- * spikes that one side has, in a workload that is otherwise even. */
-static bool may_be_a_timer(const Observations *seen, const Paired *paired)
+/* Whether either side runs without spikes, so that those of the other are its own. */
+static bool workload_is_even(const Observations *seen)
 {
-    PairedSamples baselines = {seen->rounds.baseline, seen->steady.baseline, seen->steady.count};
-    PairedSamples variants = {seen->rounds.variant, seen->steady.variant, seen->steady.count};
-    if (!has_steady_times(seen) || fabs(paired->fit.log_ratio - paired->steady) < NOTABLE_SPIKES)
+    if (!seen->aged_steady.count || !has_steady_times(seen))
         return false;
-    g_auto(Fit) fewer = fit_trimmed(paired->fit.log_ratio > paired->steady ? baselines : variants);
-    return fewer.log_ratio < EVEN_SPIKES;
+    size_t count = seen->steady.count;
+    g_auto(Fit) baseline =
+        fit_trimmed((PairedSamples){seen->rounds.baseline, seen->steady.baseline, count});
+    g_auto(Fit) variant =
+        fit_trimmed((PairedSamples){seen->rounds.variant, seen->steady.variant, count});
+    return fmin(baseline.log_ratio, variant.log_ratio) < EVEN_SPIKES;
 }
 
 typedef struct {
     Fit fit;
-    double reach; /* a figure that leaves out less, and that luck may or may not explain */
-    double luck;  /* how far from the short rounds it may fall by chance */
+    double reach;  /* a figure that leaves out less, and that luck may or may not explain */
+    double luck;   /* how far from the short rounds it may fall by chance */
+    bool is_split; /* its readings disagree, and are too few to choose between */
 } Alone;
 
 static Alone fit_alone(const Observations *seen, const Paired *paired)
 {
     Alone alone = {fit_old_rounds(seen, read_less_drift)};
-    alone.luck = fmax(LARGEST_LUCK, 2 * paired->scatter / sqrt((double)MAX(1, alone.fit.count)));
-    g_auto(Fit) spikes = fit_old_rounds(seen, read_spikes);
-    spikes.log_ratio += paired->steady;
-    spikes.further_error = paired->steady_error;
-    if (may_be_a_timer(seen, paired) && fabs(spikes.log_ratio - alone.fit.log_ratio) < alone.luck) {
-        fit_clear(&alone.fit);
-        alone = (Alone){spikes, spikes.log_ratio, NOTABLE_SPIKES};
-        spikes = (Fit){0};
-        return alone;
-    }
+    double error = paired->scatter / sqrt((double)MAX(1, alone.fit.count));
+    alone.luck = fmax(LARGEST_LUCK, 2 * error);
     /* Drift goes either way. A gap that keeps its sign is not the machine's. */
     g_auto(Fit) raw = fit_old_rounds(seen, read_raw);
     alone.reach = raw.log_ratio;
     prefer_if_it_differs(&alone.fit, &raw, raw.count > 1, INFINITY);
-    return alone;
+
+    if (!workload_is_even(seen))
+        return alone;
+
+    /* Unless old processes are steadily slower or faster, their spikes alone tell the difference.
+     */
+    Fit spikes = fit_old_rounds(seen, read_spikes);
+    spikes.log_ratio += paired->steady;
+    spikes.further_error = paired->steady_error;
+    double gap = fabs(spikes.log_ratio - alone.fit.log_ratio);
+    if (gap > fmax(LARGEST_LUCK, LUCKY_ERRORS * error)) {
+        alone.is_split =
+            spikes.count < FEWEST_OLD_ROUNDS && gap > ALONE_SHARE * fabs(spikes.log_ratio);
+        fit_clear(&spikes);
+        return alone;
+    }
+    /* A stall on a timer comes due while the others run, so turns may have too many spikes. */
+    bool has_spikes = fabs(paired->fit.log_ratio - paired->steady) > NOTABLE_SPIKES;
+    fit_clear(&alone.fit);
+    return (Alone){spikes, spikes.log_ratio, has_spikes ? NOTABLE_SPIKES : LARGEST_LUCK};
 }
 
 /* A few old processes are unlikely to meet a cost that few processes have, so they are held
- * against all that lies between the typical round and the sums. */
+ * against the typical round as well. */
 static AloneFinding judge_alone(const Paired *paired, const Alone *alone)
 {
     const Fit *fit = &alone->fit;
-    double low = fmin(paired->typical, paired->fit.log_ratio);
-    double high = fmax(paired->typical, paired->fit.log_ratio);
-    double gap = fabs(fit->log_ratio - CLAMP(fit->log_ratio, low, high));
+    double gap =
+        fmin(fabs(fit->log_ratio - paired->typical), fabs(fit->log_ratio - paired->fit.log_ratio));
     if (!(gap > fmax(alone->luck, ALONE_SHARE * fabs(fit->log_ratio))))
-        return ALONE_AGREES;
+        return alone->is_split ? ALONE_IN_DOUBT : ALONE_AGREES;
     bool is_sure = fit->count >= FEWEST_OLD_ROUNDS &&
                    estimate_interval(fits_mean(fit, 1, MOST_LAYOUTS, false), 0.999).high <
                        exp(fit->log_ratio + gap);

@@ -9,6 +9,10 @@ enum { MOST_STEPS = 48 };
 static const double TURN_NS = 600e3;
 static const double TURN_NS_PER_BYTE = 3;
 static const double LONGEST_TURN_NS = 30e6;
+/* It also begins with the branch predictor cleared, which weighs most on the subject whose turn is
+ * shortest. So it is that one that gets the length above, and the average up to this many times it.
+ */
+static const double MOST_STRETCH = 4;
 /* Even so, a subject that follows itself would have the advantage. So each turn opens off the
  * clock, for about as long as the fetching takes. Large subjects push each other out of the last
  * cache too, and take several passes to settle back in: as long as a turn, if the time allows. */
@@ -24,6 +28,20 @@ static const double TELLING_NS = 400e3;
 /* Rounds must stay many. What comes later than this is for the old rounds to find. */
 static const double OLDEST_SETTLED_SHARE = 0.01;
 
+double pace_compare(Pace *pace, const Engine *engine, const Sample *samples)
+{
+    double mean_ns = 0;
+    double least_ns = INFINITY;
+    for (guint i = 0; i < engine->subjects->len; i++) {
+        if (subject_plays(engine->subjects->at[i])) {
+            mean_ns += samples[i].ns / engine_players(engine);
+            least_ns = fmin(least_ns, samples[i].ns);
+        }
+    }
+    pace->over_fastest = mean_ns / least_ns;
+    return mean_ns;
+}
+
 int64_t pace_ops(const Pace *pace, double seconds)
 {
     int64_t cycles = llround(1e9 * seconds / pace->ns_per_op / (double)pace->shape.cycle_ops);
@@ -33,7 +51,9 @@ int64_t pace_ops(const Pace *pace, double seconds)
 Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops)
 {
     double bytes = pace->shape.working_set_bytes;
-    double turn_ns = CLAMP(TURN_NS_PER_BYTE * bytes, TURN_NS, LONGEST_TURN_NS);
+    double turn_ns =
+        fmin(fmax(TURN_NS_PER_BYTE * bytes, TURN_NS) * CLAMP(pace->over_fastest, 1, MOST_STRETCH),
+             LONGEST_TURN_NS);
     double all_ns = (double)ops * pace->ns_per_op;
     int64_t turns = CLAMP(2 * llround(all_ns / turn_ns / 2), 1, ops);
     double lead_in_ns =
@@ -83,9 +103,7 @@ Pace run_pilot(const Engine *engine, Shape shape, double seconds, double pilot_s
         Work work = pace_work(&pace, last ? 0 : ops, ops);
         work.is_trial = true;
         steps[last] = engine_run(engine, &work);
-        step_ns = 0;
-        for (guint i = 0; i < engine->subjects->len; i++)
-            step_ns += steps[last][i].ns / MAX(1, engine_players(engine));
+        step_ns = pace_compare(&pace, engine, steps[last]);
         pace.ns_per_op = fmax(step_ns, 1) / (double)ops;
         pace.pilot_ops += work.age_ops + ops + work.turns * work.lead_in_ops;
         first_telling = step_ns < TELLING_NS ? last + 1 : first_telling;

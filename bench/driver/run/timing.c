@@ -65,8 +65,9 @@ static void record_details(Row *row, guint round, const Sample *sample, double o
         row_record(row, SERIES_PART_NS, round * ROUND_PARTS + part, sample->parts_ns[part] / ops);
 }
 
-/* Runs started subjects, and stores their times at `index` of the series named. */
-static void run_stretch(Timing *timing, Work work, guint index, Series charged, Series steady)
+/* Runs started subjects, and stores their times at `index` of the series named. Returns their
+ * mean time an op. */
+static double run_stretch(Timing *timing, Work work, guint index, Series charged, Series steady)
 {
     g_autofree Sample *samples = engine_run(&timing->engine, &work);
     for (guint i = 0; i < timing->engine.subjects->len; i++) {
@@ -79,6 +80,7 @@ static void run_stretch(Timing *timing, Work work, guint index, Series charged, 
         if (charged == SERIES_NS)
             record_details(row, index, &samples[i], (double)work.ops);
     }
+    return pace_compare(&timing->pace, &timing->engine, samples) / (double)work.ops;
 }
 
 /* Every round has a seed of its own, so that the interval covers the workload's choices. Returns
@@ -146,10 +148,9 @@ static void run_rounds(Timing *timing, guint count, double seconds)
             fmax((until - timing->spent) / count - timing->overhead, timing->overhead / 2);
         int64_t ops = pace_ops(&timing->pace, timed * g_random_double_range(0.85, 1.15));
         double started = start_round(timing, all_ops->len, 0);
-        run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops), all_ops->len,
-                    SERIES_NS, SERIES_STEADY_NS);
         double ns_per_op =
-            1e9 * timing->charged / MAX(1, engine_players(&timing->engine)) / (double)ops;
+            run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops),
+                        all_ops->len, SERIES_NS, SERIES_STEADY_NS);
         timing->pace.ns_per_op = (timing->pace.ns_per_op + ns_per_op) / 2;
         double untimed = end_round(timing, started) - (double)ops * timing->pace.ns_per_op / 1e9;
         timing->overhead = fmax(0, (timing->overhead + untimed) / 2);
