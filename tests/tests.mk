@@ -12,6 +12,9 @@ build/tests/tuned: $(wildcard impl/tuned/*.c)
 build/tests/tuned: TEST_FLAGS := -DTUNED_HEAP_BYTES='(64<<20)' -DTUNED_WATCH=0
 build/tests/tuned_threads: $(wildcard impl/tuned/*.c)
 build/tests/tuned_threads: TEST_FLAGS := -DCORE_THREADS=1 -DTUNED_WATCH=0
+build/tests/crew: $(wildcard impl/*.c bench/worker/workloads/*.c) impl/alloc/malloc.c impl/alloc/pymalloc.c
+build/tests/crew: TEST_FLAGS := -DCORE_THREADS=1 -DPOLICY_POOL=0
+build/tests/crew: SANITIZE := -O1 -g -fsanitize=thread
 build/tests/statistics: $(addprefix bench/driver/analysis/,statistics.c corrections.c)
 build/tests/engine: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c) \
 	$(addprefix bench/driver/,run/timing.c measure/engine.c measure/pace.c store/results.c plan/spec.c)

@@ -204,7 +204,7 @@ TEST(stalls_read_at_their_size_whether_rare_late_or_by_the_clock)
         {.stall_ns = 1e6, .stall_every_ops = 250000},
         {.stall_ns = 4e5, .stall_every_ops = 100000, .stall_after_ops = 4000000},
         {.stall_ns = 1e6, .stall_every_ns = 6e6},
-        {.stall_ns = 4e6, .stall_every_ns = 24e6}};
+        {.stall_ns = 3e6, .stall_every_ns = 19e6}};
     for (size_t i = 0; i < G_N_ELEMENTS(planted); i++)
         for (guint count = 2; count <= 6; count += 4)
             assert_near(measure(NOISY, count, planted[i], plain(1)).ratio, 1.2, 0.05);

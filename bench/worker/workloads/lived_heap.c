@@ -15,7 +15,7 @@ enum {
 };
 
 /* Volatile, since nothing reads a block that is kept, and a compiler could leave it out. */
-static void *volatile newest_block;
+static PER_THREAD void *volatile newest_block;
 
 static void *allocate(size_t bytes)
 {
