@@ -56,9 +56,11 @@ static void move_to_own_core(void)
     sched_setaffinity(0, sizeof own, &own);
 }
 
-static void *follow_orders(void *place)
+static void *follow_orders(void *unused)
 {
-    number = (int)((pthread_t *)place - threads);
+    (void)unused;
+    static _Atomic int started;
+    number = ++started;
     move_to_own_core();
     if (core_enter_thread() != CORE_OK) {
         fprintf(stderr, "the core did not start on thread %d\n", number + 1);
@@ -89,7 +91,7 @@ const char *crew_start(int wanted)
     is_crowded = wanted > CPU_COUNT(&cores);
     orders.is_resting = true;
     for (; size < wanted; size++)
-        if (pthread_create(&threads[size], NULL, follow_orders, &threads[size]) != 0)
+        if (pthread_create(&threads[size], NULL, follow_orders, NULL) != 0)
             return "cannot start that many threads (see `ulimit -a`)";
     move_to_own_core();
     return NULL;
