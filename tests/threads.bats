@@ -69,6 +69,13 @@ edited_model() {
     says "a workload must not start threads"
 }
 
+@test "tune leaves the pool out of its search, and refuses it by name" {
+    run -0 churnbench tune --workload handoff --time 5 --out out
+    says "Tuning alloc: 4 of 4 values"
+    run -2 churnbench tune --workload handoff --sweep alloc=glibc,pymalloc+mimalloc --out other
+    says "the pool serves one thread"
+}
+
 @test "check finds a free list that threads share, and one that they leave behind" {
     run -0 churnbench check tuned
     says "With threads it passes too, under TSan"

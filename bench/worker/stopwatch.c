@@ -33,7 +33,8 @@ static struct Lap {
     float pieces_ns[MOST_PIECES];
     Usage before, gained;
     int64_t working_ns; /* processor time, less that of waiting for the others */
-    double steady_ns, pause_ns;
+    double wall_ns, steady_ns, pause_ns;
+    double all_charged_ns, all_steady_ns; /* over the turns so far */
 } laps[CORE_THREADS ? CORE_MOST_THREADS : 1];
 
 static int64_t pieces;
@@ -41,7 +42,6 @@ static int64_t pieces;
 static struct Totals {
     int64_t ops, untimed_ops;
     int64_t other_threads_before_ns, working_ns;
-    double steady_ns;
     Usage usage;
 } totals;
 
@@ -139,34 +139,60 @@ static void note_lap(void *unused)
     qsort(times, (size_t)pieces, sizeof *times, by_size); /* too few for it to allocate */
     float usual = times[pieces / 2];
     float spike = fmaxf(SPIKE_RATIO * usual, usual + SHORTEST_SPIKE_NS);
-    double wall_ns = lap->steady_ns = 0;
+    lap->wall_ns = lap->steady_ns = 0;
     for (int64_t i = 0; i < pieces; i++) {
-        wall_ns += times[i];
+        lap->wall_ns += times[i];
         lap->steady_ns += times[i] > spike ? usual : times[i];
     }
-    double preempted_ns = lap->gained.sleeps ? 0 : fmax(0, wall_ns - (double)lap->gained.cpu_ns);
+    double preempted_ns =
+        lap->gained.sleeps ? 0 : fmax(0, lap->wall_ns - (double)lap->gained.cpu_ns);
     lap->pause_ns = times[pieces - 1] - usual - preempted_ns;
 }
 
-/* A turn lasts as long as its slowest thread. */
 void stopwatch_note(Reply *reply)
 {
     crew_run(note_lap, NULL);
-    double steady_ns = 0;
-    double pause_ns = 0;
-    for (const struct Lap *lap = laps; lap < laps + crew_size(); lap++) {
-        totals.usage.sleeps += lap->gained.sleeps;
+    struct Lap *end = laps + crew_size();
+    double wall_ns = 0, steady_ns = 0, pause_ns = 0;
+    int64_t sleeps = 0;
+    for (const struct Lap *lap = laps; lap < end; lap++) {
+        sleeps += lap->gained.sleeps;
         totals.usage.faults += lap->gained.faults;
         totals.usage.all_ticks += lap->gained.all_ticks;
         totals.usage.user_ticks += lap->gained.user_ticks;
         totals.working_ns += lap->working_ns;
+        wall_ns = fmax(wall_ns, lap->wall_ns);
         steady_ns = fmax(steady_ns, lap->steady_ns);
         pause_ns = fmax(pause_ns, lap->pause_ns);
     }
-    /* Threads that share a core take turns in it, which no piece shows. */
-    totals.steady_ns += crew_is_crowded() ? INFINITY : steady_ns;
+    totals.usage.sleeps += sleeps;
+    /* Once a thread has slept, as on a lock, each is held up by the others. */
+    for (struct Lap *lap = laps; lap < end; lap++) {
+        lap->all_charged_ns += sleeps ? wall_ns : (double)lap->working_ns;
+        lap->all_steady_ns += sleeps ? steady_ns : lap->steady_ns;
+    }
     reply_add(reply, "steady_ns=%ld\npause_ns=%ld", crew_is_crowded() ? 0 : (long)steady_ns,
               (long)pause_ns);
+}
+
+/* Several threads take as long as the slowest. That is judged over all the turns, or the worst luck
+ * would count in each. Threads that share a core take turns in it, which only the wall's
+ * clock shows. */
+static double crew_charge(Reply *reply, ShimTime time, double cpu_ns, double *steady_ns)
+{
+    double slowest_ns = 0;
+    for (const struct Lap *lap = laps; lap < laps + crew_size(); lap++) {
+        slowest_ns = fmax(slowest_ns, lap->all_charged_ns);
+        *steady_ns = fmax(*steady_ns, lap->all_steady_ns);
+    }
+    /* An allocator's own threads have taken their time from the same cores. */
+    slowest_ns += (cpu_ns - (double)totals.working_ns) / crew_size();
+    if (crew_is_crowded())
+        slowest_ns = *steady_ns = time.real_ns;
+    reply_add_metric(reply, "cpu_ns", (int64_t)cpu_ns, totals.ops);
+    reply_add_metric(reply, "held_up_share", (int64_t)(time.real_ns - slowest_ns),
+                     (int64_t)time.real_ns);
+    return slowest_ns;
 }
 
 void stopwatch_totals(Reply *reply, ShimTime time)
@@ -175,19 +201,19 @@ void stopwatch_totals(Reply *reply, ShimTime time)
     double others_ns = (double)(other_threads_ns() - totals.other_threads_before_ns) *
                        (double)totals.ops / (double)(totals.ops + totals.untimed_ops);
     double cpu_ns = (CORE_THREADS ? (double)totals.working_ns : time.cpu_ns) + fmax(0, others_ns);
+    double steady_ns = laps[0].all_steady_ns;
     /* Time lost to other processes is not the code's, so the processor's clock counts. But that
      * clock stops while code sleeps or waits for a disk, and then the wall's counts instead. */
-    double charged_ns = totals.usage.sleeps ? fmax(time.real_ns, cpu_ns) : cpu_ns;
-    if (crew_size() > 1) {
-        charged_ns = time.real_ns;
-        reply_add_metric(reply, "cpu_ns", (int64_t)cpu_ns, totals.ops);
-    }
+    double charged_ns = crew_size() > 1       ? crew_charge(reply, time, cpu_ns, &steady_ns)
+                        : totals.usage.sleeps ? fmax(time.real_ns, cpu_ns)
+                                              : cpu_ns;
     reply_add(reply, "ns=%ld\ncpu_ns=%ld\nsteady_ns=%ld", (long)charged_ns, (long)cpu_ns,
-              (long)fmin(totals.steady_ns, charged_ns));
+              (long)fmin(steady_ns, charged_ns));
     reply_add_metric(reply, "page_faults_per_op", totals.usage.faults, totals.ops);
     reply_add_metric(reply, "kernel_time_share", totals.usage.all_ticks - totals.usage.user_ticks,
                      totals.usage.all_ticks);
     totals = (struct Totals){0};
+    memset(laps, 0, (size_t)crew_size() * sizeof *laps);
 }
 
 typedef struct {

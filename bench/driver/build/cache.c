@@ -97,8 +97,7 @@ static bool run_command(const char *output, void *context, GError **error)
     g_autoptr(Words) command = words_new();
     words_extend(command, context);
     WORDS_ADD(command, "-o", output);
-    g_autofree char *printed = command_output(command, NULL, error);
-    return printed;
+    return command_run(command, NULL, error);
 }
 
 char *cache_command(const char *key, const char *suffix, Words *command, GError **error)

@@ -164,6 +164,14 @@ bool variant_check_keys(const Variant *variant, GError **error)
     return true;
 }
 
+Variant *variant_admitted(const Variant *variant, bool has_threads, GError **error)
+{
+    g_autoptr(Variant) built = variant_for(variant, has_threads, error);
+    return built && variant_check_installed(built, error) && variant_check_keys(built, error)
+               ? g_steal_pointer(&built)
+               : NULL;
+}
+
 /* A user's library is linked through an empty one whose name is its path. The loader then
  * opens that very file, whatever the file calls itself and whatever its path holds. */
 static char *library_stand_in(const char *path, GError **error)

@@ -16,3 +16,5 @@ bool core_compile(const Variant *variant, WorkerKind kind, Words *objects, Words
 bool variant_check_installed(const Variant *variant, GError **error);
 /* False if the variant has a key that would give the same code under a new name. */
 bool variant_check_keys(const Variant *variant, GError **error);
+/* variant_for, if the result passes both of those. */
+Variant *variant_admitted(const Variant *variant, bool has_threads, GError **error);

@@ -163,9 +163,9 @@ static bool link_worker(const char *output, void *context, GError **error)
             return false;
         WORDS_ADD(command, "-Xlinker", "-T", "-Xlinker", script);
     }
-    g_autofree char *printed = command_output(command, NULL, error);
+    bool is_linked = command_run(command, NULL, error);
     files_remove(script);
-    return printed;
+    return is_linked;
 }
 
 /* An executable names the libraries that it loads, so their paths count too. */

@@ -17,9 +17,8 @@ static bool build(const Command *command, char **words, GError **error)
     if (!parse_options(command, words, entries, 1, 1, &operands, error))
         return false;
     g_autoptr(Variant) typed = variant_parse(operands[0], error);
-    g_autoptr(Variant) variant = typed ? variant_for(typed, has_threads, error) : NULL;
-    if (!variant || !variant_check_keys(variant, error) ||
-        (source && !files_check_readable(source, error)))
+    g_autoptr(Variant) variant = typed ? variant_admitted(typed, has_threads, error) : NULL;
+    if (!variant || (source && !files_check_readable(source, error)))
         return false;
     g_autoptr(Recipe) recipe = recipe_new(variant, WORKER_PLAIN, source, error);
     g_autofree char *executable = recipe ? recipe_link(recipe, 0, error) : NULL;

@@ -35,9 +35,9 @@ static void print_workloads_and_studies(void)
          "heap=lived|empty:");
     for (const WorkloadKind *kind = workload_kinds; kind->name; kind++) {
         g_autofree char *defaults = parameters_text(kind->parameters);
-        printf("  %-13s %-18s %s\n", kind->name, defaults, kind->about);
+        printf("  %-13s %-29s %s\n", kind->name, defaults, kind->about);
     }
-    printf("  %-13s %-18s %s\n", "FILE.c", "len,live,lists", "your own, written to workload.h");
+    printf("  %-13s %-29s %s\n", "FILE.c", "len,live,lists", "your own, written to workload.h");
     puts("\nStudies (--study):");
     g_autoptr(Words) paths = shipped_study_paths();
     for (guint i = 0; i < paths->len; i++) {

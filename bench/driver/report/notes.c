@@ -11,6 +11,7 @@
 enum { MOST_OF_A_KIND = 4, MOST_PLATEAUS = 12 };
 
 static const double LARGE_GAIN = 0.95;
+static const double NOTABLY_HELD_UP = 0.25;
 
 static void add_failures(Words *cautions, StudyView study)
 {
@@ -102,6 +103,12 @@ Words *study_cautions(StudyView study)
         const Comparison *comparison = study.comparisons[i];
         g_autofree char *workload = workload_label(study, i);
         has_replay |= comparison->profile != NULL;
+        double held_up = row_metric(row_at(comparison, 0), "held_up_share");
+        if (held_up > NOTABLY_HELD_UP)
+            words_add_printf(cautions,
+                             "On %s, other work held the threads up for %.0f%% of the time. They "
+                             "then did not run together, so contention may read low.",
+                             workload, 100 * held_up);
         if (comparison->remark && study.count > 1)
             words_add_printf(cautions, "On %s: %s", workload, comparison->remark);
         else

@@ -58,11 +58,10 @@ bool session_admit(Session *session, const Variants *variants, const Workload *w
                 return false;
             note_fingerprint(session, name, fingerprint);
         } else if (!worker_for(session, variant, workload)) {
-            g_autoptr(Variant) built = variant_for(variant, workload->threads > 1, error);
-            if (!built || !variant_check_installed(built, error) ||
-                !variant_check_keys(built, error))
+            Variant *built = variant_admitted(variant, workload->threads > 1, error);
+            if (!built)
                 return false;
-            workers_add(session->workers, worker_new(g_steal_pointer(&built), workload->source));
+            workers_add(session->workers, worker_new(built, workload->source));
         }
     }
     if (!workload->trace || g_hash_table_contains(session->traces, workload->trace))

@@ -103,7 +103,8 @@ static Variants *neighbours(Search *search, const Sweep *sweep)
         g_autoptr(Spec) spec =
             with_value(search, sweep->key, i < values ? word_at(sweep->values, i) : NULL);
         g_autoptr(Variant) variant = variant_new(spec, NULL);
-        if (variant && !words_contain(search->tried, variant->text) && space_admits(variant, NULL))
+        if (variant && !words_contain(search->tried, variant->text) &&
+            space_admits(variant, search->request->workloads, NULL))
             WORDS_ADD(search->tried, variants_add(variants, g_steal_pointer(&variant))->text);
     }
     return variants;

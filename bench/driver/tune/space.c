@@ -3,18 +3,24 @@
 #include "build/core_build.h"
 #include "tune/counts.h"
 
-bool space_admits(const Variant *variant, GError **error)
+bool space_admits(const Variant *variant, const Workloads *workloads, GError **error)
 {
-    return variant_check_installed(variant, error) &&
-           (variant_has(variant, IS_PROGRAM) || variant_check_keys(variant, error));
+    bool has_threads = false;
+    FOR_EACH (workload, workloads)
+        has_threads |= workload->threads > 1;
+    if (variant_has(variant, IS_PROGRAM))
+        return variant_check_installed(variant, error);
+    g_autoptr(Variant) built = variant_admitted(variant, has_threads, error);
+    return built;
 }
 
-static bool check_values(const Variant *start, const Sweep *sweep, GError **error)
+static bool check_values(const Study *study, const Sweep *sweep, GError **error)
 {
     for (guint i = 0; i < sweep->values->len; i++) {
-        g_autoptr(Spec) spec = spec_with(start->spec, sweep->key, word_at(sweep->values, i));
+        g_autoptr(Spec) spec =
+            spec_with(study->variants->at[0]->spec, sweep->key, word_at(sweep->values, i));
         g_autoptr(Variant) variant = variant_new(spec, error);
-        if (!variant || !space_admits(variant, error))
+        if (!variant || !space_admits(variant, study->workloads, error))
             return false;
     }
     return true;
@@ -45,7 +51,7 @@ bool space_add_named(Study *study, char **sweeps, GError **error)
         if (g_str_equal(sweep->key, "alloc") && count_traces(study) == study->workloads->len)
             return BAD_INPUT(error, "a trace holds only containers, so it cannot choose the "
                                     "process's allocator; try `churnbench tune -- COMMAND`");
-        if (!check_values(study->variants->at[0], sweep, error))
+        if (!check_values(study, sweep, error))
             return false;
     }
     g_ptr_array_sort(&study->sweeps->array, allocator_first);
@@ -61,7 +67,7 @@ void space_add_default(Study *study)
         g_autoptr(Sweep) sweep = key->tried ? sweep_parse(text, NULL) : NULL;
         if (sweep && variant_has(start, key->needs) &&
             (key->type == KEY_ALLOCATOR ? count_traces(study) == 0
-                                        : takes_policy && check_values(start, sweep, NULL)))
+                                        : takes_policy && check_values(study, sweep, NULL)))
             sweeps_add(study->sweeps, g_steal_pointer(&sweep));
     }
     g_ptr_array_sort(&study->sweeps->array, allocator_first);

@@ -4,7 +4,7 @@
 #include "plan/study.h"
 
 /* Whether the variant could be measured on this machine. */
-bool space_admits(const Variant *variant, GError **error);
+bool space_admits(const Variant *variant, const Workloads *workloads, GError **error);
 
 /* Makes the user's sweeps the study's, and checks each value on its variant. */
 bool space_add_named(Study *study, char **sweeps, GError **error);

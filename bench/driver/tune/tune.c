@@ -102,7 +102,7 @@ static bool read_plan(Study *study, const PlanRequest *plan, GError **error)
     return study_add_all(study, "variant", plan->variants, error) &&
            study_add_all(study, "workload", plan->workloads, error) &&
            study_add_all(study, "program", plan->programs, error) && study_expand(study, error) &&
-           space_admits(study->variants->at[0], error) &&
+           space_admits(study->variants->at[0], study->workloads, error) &&
            space_add_named(study, plan->sweeps, error);
 }
 
