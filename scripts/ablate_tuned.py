@@ -19,7 +19,7 @@ WITHOUT: dict[str, dict[str, str]] = {
                               r"size <= INLINE_ITEMS": "size == 0",
                               r"return slots \? .*": "return (ptrdiff_t)slots;",
                               r"CoreStatus list_sort": "CoreStatus unused_sort"},
-    "Freed blocks ready at once": {r"\(uintptr_t\)block < tuned_heap.ready_below": "0"},
+    "Freed blocks ready at once": {r"place_of\(block\) < tuned_heap.ready_below": "0"},
     "Huge pages": {r"MADV_HUGEPAGE": "MADV_NOHUGEPAGE"},
 }
 

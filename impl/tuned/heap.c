@@ -35,7 +35,7 @@ static bool heap_is_small(void)
 
 static void become_small(void)
 {
-    tuned_heap.ready_below = (uintptr_t)tuned_heap.home + HOME_BYTES;
+    tuned_heap.ready_below = place_of(tuned_heap.home) + HOME_BYTES;
 }
 
 static void become_large(void)
@@ -131,7 +131,7 @@ void heap_move_out(void)
 static void give_pages(char *start, size_t count)
 {
     pages_give(own_pages(), start, count);
-    if (heap_is_small() && (uintptr_t)start + count * PAGE_BYTES > tuned_heap.ready_below) {
+    if (heap_is_small() && place_of(start) + count * PAGE_BYTES > tuned_heap.ready_below) {
         become_large();
         return_ready_blocks();
     }
@@ -224,7 +224,7 @@ OUT_OF_LINE static void *refill(Contents contents, size_t class)
     if (CORE_THREADS && tuned_heap.ready[contents][class])
         return heap_take(contents, class);
     Slab *slab = *first_open(contents, class);
-    while (slab && heap_is_small() && (uintptr_t)slab >= tuned_heap.ready_below)
+    while (slab && heap_is_small() && !is_ready_at_once(slab))
         slab = slab->next; /* left from a larger heap, and best left to empty */
     if (!slab && !(slab = slab_new(contents, class)))
         return NULL;

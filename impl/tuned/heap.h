@@ -65,9 +65,10 @@ struct Estate {
 
 /* The part that the fast paths use. */
 typedef struct {
-    char *base;            /* of the window */
-    char *home;            /* its first 4 KiB are the core's to use */
-    uintptr_t ready_below; /* blocks from home up to here are ready at once; 0 in a large heap */
+    char *base; /* of the window */
+    char *home; /* its first 4 KiB are the core's to use */
+    uintptr_t
+        ready_below; /* blocks whose place is below this are ready at once; 0 in a large heap */
     Block *ready[2][CLASS_COUNT];
     Estate *estate;
 } Heap;
@@ -121,10 +122,15 @@ static inline bool is_anothers(const Slab *slab)
     return CORE_THREADS && slab->owner != tuned_heap.estate;
 }
 
+/* An address, or with threads its distance from home, so that another's block is far away. */
+static inline uintptr_t place_of(const void *block)
+{
+    return (uintptr_t)block - (CORE_THREADS ? (uintptr_t)tuned_heap.home : 0);
+}
+
 static inline bool is_ready_at_once(const void *block)
 {
-    return (uintptr_t)block < tuned_heap.ready_below &&
-           (!CORE_THREADS || (uintptr_t)block >= (uintptr_t)tuned_heap.home);
+    return place_of(block) < tuned_heap.ready_below;
 }
 
 static ALWAYS_INLINE void return_to_slab(void *block)

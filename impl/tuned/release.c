@@ -12,11 +12,21 @@ static PER_THREAD Ref postponed; /* a chain of the containers that died too deep
 
 static void destroy_item(Object *container);
 
-/* Returns whether the item died. Each thread counts empty slots down in its own home. */
-static inline bool drop(const char *base, size_t ref)
+/* Where a slot's item is counted: each thread counts empty slots down in its own home. It is read
+ * once for many slots, since any count that is written might have changed it. */
+typedef struct {
+    const char *base, *home;
+} Counts;
+
+static inline Counts own_counts(void)
 {
-    const char *home = tuned_heap.home;
-    base = CORE_THREADS && ref < EMPTY_REFS ? home : base;
+    return (Counts){tuned_heap.base, tuned_heap.home};
+}
+
+/* Returns whether the item died. */
+static inline bool drop(Counts counts, size_t ref)
+{
+    const char *base = CORE_THREADS && ref < EMPTY_REFS ? counts.home : counts.base;
     return (int64_t)(object_at(base, ref)->header -= ONE_REFERENCE) < 0;
 }
 
@@ -33,10 +43,10 @@ OUT_OF_LINE static void destroy_postponed(void)
  * cache, but past a certain depth they wait for the outermost call, so the stack stays small. */
 static ALWAYS_INLINE void drop_from_death(const Ref *slot, const Ref *end)
 {
-    const char *base = tuned_heap.base;
+    Counts counts = own_counts();
     depth++;
     do {
-        Object *item = object_at(base, *slot);
+        Object *item = object_at(counts.base, *slot);
         if (!is_container(item)) {
             block_free(item);
         } else if (LIKELY(depth < DEEPEST)) {
@@ -45,7 +55,7 @@ static ALWAYS_INLINE void drop_from_death(const Ref *slot, const Ref *end)
             item->header = tag_of(item) | (uint64_t)postponed << REFERENCE_SHIFT;
             postponed = *slot;
         }
-        while (++slot < end && UNLIKELY(!drop(base, *slot)))
+        while (++slot < end && UNLIKELY(!drop(counts, *slot)))
             continue;
     } while (slot < end);
     if (UNLIKELY(postponed) && depth == 1)
@@ -58,14 +68,14 @@ static ALWAYS_INLINE void drop_from_death(const Ref *slot, const Ref *end)
  * before it. */
 static ALWAYS_INLINE size_t drop_until_death(const Ref *slots, size_t count)
 {
-    const char *base = tuned_heap.base;
+    Counts counts = own_counts();
     size_t refs[MOST_AT_ONCE];
 #pragma GCC unroll 6
     for (size_t i = 0; i < count; i++)
         refs[i] = slots[i];
 #pragma GCC unroll 6
     for (size_t i = 0; i < count; i++)
-        if (UNLIKELY(drop(base, refs[i])))
+        if (UNLIKELY(drop(counts, refs[i])))
             return i;
     return count;
 }

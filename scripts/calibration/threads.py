@@ -57,9 +57,9 @@ def see_a_lock(_: Effort) -> None:
 
 def scale_tuned(effort: Effort) -> None:
     """The two builds cannot be paired in a run, so they take turns here."""
-    work = {name: median(run_plainly(name, 0.02, 1, "tuned")[0]
-                         / run_plainly(f"{name},threads=2", 0.02, 1, "tuned", "--threads")[0]
-                         for _ in range(effort.trials(21, 3))) for name in synthetic_workloads()}
+    work = {name: median(run_plainly(name, 0.1, 1, "tuned")[0]
+                         / run_plainly(f"{name},threads=2", 0.1, 1, "tuned", "--threads")[0]
+                         for _ in range(effort.trials(9, 3))) for name in synthetic_workloads()}
     detail(", ".join(f"{name} {times:.2f}" for name, times in work.items()))
     mean = geometric_mean(work.values())
     report(f"tuned on two threads does {mean:.2f} times the work of one", "1.8", mean >= 1.8)
