@@ -36,10 +36,7 @@ static bool next_turn(void)
         case REQUEST_COUNTS: count_cycle(&reply, cycle_ops); break;
         case REQUEST_PAUSES: stopwatch_pauses(request.first, longest_ns); break;
         case REQUEST_DROP: stage_drop(); break;
-        case REQUEST_TURN:
-            stage_advance(request.third);
-            stopwatch_prepare(request);
-            return in_turn = true;
+        case REQUEST_TURN: stopwatch_prepare(request); return in_turn = true;
         default: return in_turn = false;
         }
         crew_rest();

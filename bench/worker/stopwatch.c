@@ -84,10 +84,11 @@ static void prepare_lap(void *ops)
 
 void stopwatch_prepare(Request request)
 {
-    if (totals.ops)
-        totals.untimed_ops += request.third;
-    else
+    /* The crew is still asleep, so the clocks of its threads can be read one after another. */
+    if (!totals.ops)
         totals.other_threads_before_ns = other_threads_ns();
+    stage_advance(request.third);
+    totals.untimed_ops += request.third;
     totals.ops += request.first;
     pieces = request.second;
     crew_run(prepare_lap, &request.first);

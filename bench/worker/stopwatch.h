@@ -5,8 +5,8 @@
 #include "worker/protocol.h"
 #include "worker/shim.h"
 
-/* A turn's three steps. Only the second is on the clock; the third says how long its longest
- * pause was. */
+/* A turn's three steps. Only the second is on the clock; the first leads in, and the third says how
+ * long its longest pause was. */
 void stopwatch_prepare(Request turn);
 void stopwatch_run(void);
 void stopwatch_note(Reply *reply);

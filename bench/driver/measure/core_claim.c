@@ -11,6 +11,8 @@
 
 enum { RETRY_MICROSECONDS = 20000 };
 
+static int is_claimed;
+
 /* The claim is a name in the abstract socket namespace. Unlike a lock file it is one for all
  * users and caches, and it goes when its holder dies. Nothing ever connects to it. */
 static bool take_token(CoreClaim *claim, int core)
@@ -32,12 +34,17 @@ static void return_tokens(CoreClaim *claim)
         close(claim->tokens[--claim->count]);
 }
 
-void stay_on_this_core(void)
+static void move_to(int core)
 {
     cpu_set_t one;
     CPU_ZERO(&one);
-    CPU_SET((size_t)sched_getcpu(), &one);
+    CPU_SET((size_t)core, &one);
     sched_setaffinity(0, sizeof one, &one);
+}
+
+void stay_on_this_core(void)
+{
+    move_to(sched_getcpu());
 }
 
 /* Linux numbers each hardware thread. Those of one physical core go by the lowest of them. */
@@ -71,6 +78,17 @@ static bool take_cores(CoreClaim *claim, int wanted, cpu_set_t *taken)
     return claim->count == wanted;
 }
 
+/* A core that idles while a round starts comes back slow, and a host may put a virtual one beside
+ * the core that woke it. This runs only when nothing else would. */
+static void *keep_awake(void *core)
+{
+    move_to(GPOINTER_TO_INT(core));
+    sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
+    while (g_atomic_int_get(&is_claimed))
+        sched_yield();
+    return NULL;
+}
+
 /* It holds none while it waits, or two runs could each hold half of what the other needs. */
 CoreClaim core_claim(int threads)
 {
@@ -86,12 +104,19 @@ CoreClaim core_claim(int threads)
         g_usleep(RETRY_MICROSECONDS);
     }
     sched_setaffinity(0, sizeof taken, &taken);
+    g_atomic_int_set(&is_claimed, true);
+    claim.wakers = g_ptr_array_new_with_free_func((GDestroyNotify)(void (*)(void))g_thread_join);
+    for (int core = 0; claim.count > 1 && core < CPU_SETSIZE; core++)
+        if (CPU_ISSET((size_t)core, &taken))
+            g_ptr_array_add(claim.wakers, g_thread_new(NULL, keep_awake, GINT_TO_POINTER(core)));
     isolate_branch_predictor(true);
     return claim;
 }
 
 void core_release(CoreClaim *claim)
 {
+    g_atomic_int_set(&is_claimed, false);
+    g_ptr_array_unref(claim->wakers);
     sched_setaffinity(0, sizeof claim->allowed, &claim->allowed);
     isolate_branch_predictor(false);
     return_tokens(claim);

@@ -14,6 +14,7 @@ typedef struct {
     int count;
     int tokens[CORE_MOST_THREADS];
     cpu_set_t allowed;
+    GPtrArray *wakers; /* of GThread */
 } CoreClaim;
 
 /* Takes a core for each thread, or all that are allowed, once no other churnbench holds them. */

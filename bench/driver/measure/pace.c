@@ -17,6 +17,7 @@ static const double MOST_STRETCH = 4;
  * clock, for about as long as the fetching takes. Large subjects push each other out of the last
  * cache too, and take several passes to settle back in: as long as a turn, if the time allows. */
 static const double LEAD_IN_NS_PER_BYTE = 0.5;
+static const double SHORT_CYCLE_TURNS = 1.5;
 static const double LARGE_WORKING_SET_BYTES = 4 << 20;
 static const double LONGEST_LEAD_IN_SHARE = 1.0 / 12;
 
@@ -59,11 +60,13 @@ Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops)
     double lead_in_ns =
         fmin(bytes < LARGE_WORKING_SET_BYTES ? LEAD_IN_NS_PER_BYTE * bytes : turn_ns,
              1e9 * LONGEST_LEAD_IN_SHARE * pace->seconds);
-    /* Whole cycles, so that the timed turns still add up to whole cycles too. */
-    int64_t cycle = pace->shape.cycle_ops;
-    bool has_lead_in = pace->ns_per_op > 0;
-    return (Work){ops, turns, all_ns / (double)turns, age_ops,
-                  has_lead_in ? cycle * llround(lead_in_ns / pace->ns_per_op / (double)cycle) : 0};
+    /* Whole cycles, so that the timed turns still add up to whole cycles too. A short one is never
+     * left out, as it also teaches the predictor. */
+    double cycle_ns = (double)pace->shape.cycle_ops * pace->ns_per_op;
+    int64_t cycles =
+        cycle_ns > 0 ? MAX(cycle_ns < SHORT_CYCLE_TURNS * turn_ns, llround(lead_in_ns / cycle_ns))
+                     : 0;
+    return (Work){ops, turns, all_ns / (double)turns, age_ops, cycles * pace->shape.cycle_ops};
 }
 
 Work pace_alone(Work unit, int64_t age_ops, int64_t ops)

@@ -62,8 +62,13 @@ static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sam
 {
     WorkerSubject *self = (WorkerSubject *)subject;
     Request request = {REQUEST_TURN, work->ops / work->turns + (number < work->ops % work->turns),
-                       (int64_t)CLAMP(work->turn_ns / PIECE_NS, 2, MOST_PIECES),
-                       work->lead_in_ops + (number ? 0 : work->age_ops)};
+                       (int64_t)CLAMP(work->turn_ns / PIECE_NS, 2, MOST_PIECES), work->lead_in_ops};
+    if (number == 0) { /* the last of its ageing leads into the turn, which is then warm */
+        int64_t early_ops = MAX(0, work->age_ops - request.first);
+        process_ask(self->process, REQUEST_ADVANCE, early_ops);
+        self->age_ops += early_ops;
+        request.third += work->age_ops - early_ops;
+    }
     process_send(self->process, request);
     request.third += self->age_ops;
     self->age_ops = request.third + request.first;
