@@ -54,6 +54,19 @@ def record(scale: int) -> str:
     return measure("record", "-o", f"{scale}.trace", "--", sys.executable, "-c", program)
 
 
+def threads(scale: int) -> str:
+    return measure("run", "py3.11", "tuned", f"--workload=handoff,threads={2 * scale}")
+
+
+def verify(scale: int) -> str:
+    program = f"for i in range({1_000_000 * scale}): pair = (i, [i])"
+    return measure("verify", "name=plain", "alloc=glibc", "--", sys.executable, "-c", program)
+
+
+def profile(scale: int) -> str:
+    return measure("profile", "py3.11", "tuned", f"--workload=list-many,lists={500 * scale}")
+
+
 def tune(scale: int) -> str:
     return measure("tune", f"--out=tuned{scale}",
                    *(f"--workload=list-many,len={20 + 10 * i}" for i in range(scale)))
@@ -68,6 +81,9 @@ COMMANDS: dict[str, Callable[[int], str]] = {
     "`record` | 5 million events": record,
     "`run`, replay | that trace":
         lambda scale: measure("run", f"--workload=replay,trace={scale}.trace"),
+    "`run`, threads | `handoff` on 2": threads,
+    "`verify` | 2 variants of a 0.1 s program": verify,
+    "`profile` | 500 lists": profile,
     "`tune` | 1 workload": tune,
 }
 
@@ -77,4 +93,6 @@ if __name__ == "__main__":
         print("| Command | Usual input | Usual | Ten times |")
         for name, command in COMMANDS.items():
             print(f"| {name} | {command(1)} | {command(10)} |", flush=True)
-        print(f"\n--help: {measure('--help')}; list: {measure('list')}")
+        measure("build", "py3.11")
+        print(f"\n--help: {measure('--help')}; list: {measure('list')}; "
+              f"build, cached: {measure('build', 'py3.11')}")

@@ -115,9 +115,9 @@ commit() {
 }
 
 @test "a workload declares its own parameters, which can be swept, beside another workload" {
-    sed 's/^static int64_t len;/&\nPARAMETERS("depth=8:1..99 "\n"mode=short|long");/
+    sed 's/^PARAMETERS.*/PARAMETERS("depth=8:1..99 "\n"mode=short|long");/
         s/len = settings->len.*/len = parameter("depth") * (1 + 99 * parameter("mode"));/' "$ROOT/examples/custom-workload.c" >queue.c
-    cp "$ROOT/examples/custom-workload.c" plain.c
+    sed '/^PARAMETERS/d; s/len = settings->len/& + 1/' "$ROOT/examples/custom-workload.c" >plain.c
     quick py3.11 --workload queue.c,mode=long --workload plain.c --sweep depth=1,90
     [ "$(column workload)" = "queue.c,mode=long,depth=1|queue.c,mode=long,depth=90|plain.c" ]
     holds '9000 * 64 <= int(rows[1]["peak_rss_bytes"]) < 9000 * 128'

@@ -58,7 +58,8 @@ struct Estate {
     Block *_Atomic sent_back; /* these three: see threads.c */
     _Atomic bool is_vacant;
     Estate *older;
-    _Alignas(128) Slab *open_slabs[2][CLASS_COUNT];
+    char gap[128]; /* other threads write to the line above */
+    Slab *open_slabs[2][CLASS_COUNT];
     uint32_t colour;
     Pages pages;
 };

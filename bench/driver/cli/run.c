@@ -64,7 +64,7 @@ static bool run(const Command *command, char **words, GError **error)
 {
     g_auto(PlanRequest) plan = {0};
     GOptionEntry own = LIST_OPTION("workload", &plan.workloads, "WORKLOAD",
-                                   "A workload to run (every synthetic one)");
+                                   "A workload to run (every synthetic one but handoff)");
     return run_with_options(command, words, own, &plan, error);
 }
 
