@@ -1,5 +1,6 @@
 """The method on two threads, and how cores scale."""
 
+from collections.abc import Callable
 from statistics import geometric_mean, median
 
 from calibration.common import (VARIANT, Effort, detail, report, run, run_plainly,
@@ -36,11 +37,18 @@ def find_five_percent(effort: Effort) -> None:
            found >= 0.9 * len(rows))
 
 
+def medians(ratio: Callable[[str], float], workloads: list[str], trials: int) -> dict[str, float]:
+    """Each pass tries them all, so that a bad minute of the machine's does not fall on one."""
+    passes = [[ratio(workload) for workload in workloads] for _ in range(trials)]
+    return dict(zip(workloads, map(median, zip(*passes))))
+
+
 def agree_with_plain_runs(effort: Effort) -> None:
-    gaps = {workload: 100 * median(
-        float(run([VARIANT, f"{VARIANT},freelist=off"], [workload], 0.1)[0]["ns_per_op"])
-        / run_plainly(workload, 0.15, 1, VARIANT, "--threads")[0] - 1
-        for _ in range(effort.trials(5, 1))) for workload in on_two_threads()}
+    def gap_percent(workload: str) -> float:
+        ours = float(run([VARIANT, f"{VARIANT},freelist=off"], [workload], 0.1)[0]["ns_per_op"])
+        return 100 * (ours / run_plainly(workload, 0.15, 1, VARIANT, "--threads")[0] - 1)
+
+    gaps = medians(gap_percent, on_two_threads(), effort.trials(9, 1))
     detail(", ".join(f"{workload} {gap:+.1f}%" for workload, gap in gaps.items()))
     worst = max(map(abs, gaps.values()))
     report(f"on two threads, ns_per_op is at most {worst:.1f}% from a plain run", "10%",
@@ -57,9 +65,11 @@ def see_a_lock(_: Effort) -> None:
 
 def scale_tuned(effort: Effort) -> None:
     """The two builds cannot be paired in a run, so they take turns here."""
-    work = {name: median(run_plainly(name, 0.1, 1, "tuned")[0]
-                         / run_plainly(f"{name},threads=2", 0.1, 1, "tuned", "--threads")[0]
-                         for _ in range(effort.trials(9, 3))) for name in synthetic_workloads()}
+    def gain(name: str) -> float:
+        one = run_plainly(name, 0.1, 1, "tuned")[0]
+        return one / run_plainly(f"{name},threads=2", 0.1, 1, "tuned", "--threads")[0]
+
+    work = medians(gain, synthetic_workloads(), effort.trials(15, 3))
     detail(", ".join(f"{name} {times:.2f}" for name, times in work.items()))
     mean = geometric_mean(work.values())
     report(f"tuned on two threads does {mean:.2f} times the work of one", "1.8", mean >= 1.8)
