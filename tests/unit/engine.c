@@ -138,6 +138,7 @@ typedef struct {
     double ratio;
     double seconds; /* for each subject */
     guint seeds;
+    guint old_rounds;
 } Outcome;
 
 static Outcome measure(struct Machine state, guint count, Costs costs, Goal goal)
@@ -147,9 +148,12 @@ static Outcome measure(struct Machine state, guint count, Costs costs, Goal goal
     g_autoptr(Comparison) comparison = comparison_new("fake");
     g_autoptr(Subjects) subjects = fakes_new(comparison, count, costs);
     measure_time(comparison, subjects, (Shape){.cycle_ops = 16, .takes_turns = true}, &goal);
-    return (Outcome){row_estimate(comparison, 1), row_verdict(comparison, 1),
-                     row_interval(comparison, 1).ratio, fake_clock() / count,
-                     g_hash_table_size(((Fake *)subjects->at[1])->seeds)};
+    return (Outcome){row_estimate(comparison, 1),
+                     row_verdict(comparison, 1),
+                     row_interval(comparison, 1).ratio,
+                     fake_clock() / count,
+                     g_hash_table_size(((Fake *)subjects->at[1])->seeds),
+                     row_at(comparison, 1)->series[SERIES_ALONE_NS]->len};
 }
 
 static Goal plain(double seconds)
@@ -228,6 +232,16 @@ TEST(a_turn_in_which_the_machine_slowed_down_is_left_out)
         assert_near(measure(fitful, 2, (Costs){.extra = 0.02}, plain(0.5)).ratio, 1.02, 0.001);
 }
 
+TEST(slow_turns_do_not_pass_for_a_cost_of_old_processes)
+{
+    enum { TRIALS = 100 };
+    const struct Machine jumpy = {.layout_luck = 0.01, .slow_turns = 0.03};
+    int long_searches = 0;
+    for (int trial = 0; trial < TRIALS; trial++)
+        long_searches += measure(jumpy, 2, (Costs){0}, plain(0.2)).old_rounds > 4;
+    assert_in_range(long_searches, 0, TRIALS / 50);
+}
+
 TEST(a_cost_that_few_processes_have_is_not_set_aside)
 {
     for (int trial = 0; trial < 10; trial++)
@@ -299,6 +313,7 @@ int main(void)
         cmocka_unit_test(stalls_read_at_their_size_whether_rare_late_or_by_the_clock),
         cmocka_unit_test(a_small_stall_that_is_late_or_on_a_timer_is_told_from_the_luck_of_layouts),
         cmocka_unit_test(a_turn_in_which_the_machine_slowed_down_is_left_out),
+        cmocka_unit_test(slow_turns_do_not_pass_for_a_cost_of_old_processes),
         cmocka_unit_test(a_cost_that_few_processes_have_is_not_set_aside),
         cmocka_unit_test(a_layout_that_is_slow_again_is_set_aside_and_said_to_be),
         cmocka_unit_test(a_plain_difference_takes_less_than_its_time_and_sameness_all_of_it),

@@ -11,7 +11,6 @@ static const double LARGEST_LUCK = 0.03;  /* whatever those say */
 static const double LARGEST_DRIFT = 0.47; /* 1.6 times */
 static const double ALONE_SHARE = 0.15;   /* of an effect: how far off the old rounds may be */
 static const double EVEN_SPIKES = 0.1;    /* more are the workload's own, and not interrupts */
-static const double NOTABLE_SPIKES = 0.015;
 
 static double log_ratio_at(PairedSamples samples, size_t index)
 {
@@ -183,6 +182,13 @@ static bool workload_is_even(const Observations *seen)
     return fmin(baseline.log_ratio, variant.log_ratio) < EVEN_SPIKES;
 }
 
+/* How far two readings agree in lying from `reference`. Their noises differ, and a cost is in both.
+ */
+static double shared_gap(double one, double other, double reference)
+{
+    return fabs(reference - CLAMP(reference, fmin(one, other), fmax(one, other)));
+}
+
 typedef struct {
     Fit fit;
     double reach;  /* a figure that leaves out less, and that luck may or may not explain */
@@ -208,7 +214,7 @@ static Alone fit_alone(const Observations *seen, const Paired *paired)
     Fit spikes = fit_old_rounds(seen, read_spikes);
     spikes.log_ratio += paired->steady;
     spikes.further_error = paired->steady_error;
-    double gap = fabs(spikes.log_ratio - alone.fit.log_ratio);
+    double gap = shared_gap(alone.fit.log_ratio, alone.reach, spikes.log_ratio);
     if (gap > fmax(LARGEST_LUCK, LUCKY_ERRORS * error)) {
         alone.is_split =
             spikes.count < FEWEST_OLD_ROUNDS && gap > ALONE_SHARE * fabs(spikes.log_ratio);
@@ -216,9 +222,9 @@ static Alone fit_alone(const Observations *seen, const Paired *paired)
         return alone;
     }
     /* A stall on a timer comes due while the others run, so turns may have too many spikes. */
-    bool has_spikes = fabs(paired->fit.log_ratio - paired->steady) > NOTABLE_SPIKES;
+    bool has_spikes = fabs(paired->fit.log_ratio - paired->steady) > LARGEST_LUCK;
     fit_clear(&alone.fit);
-    return (Alone){spikes, spikes.log_ratio, has_spikes ? NOTABLE_SPIKES : LARGEST_LUCK};
+    return (Alone){spikes, spikes.log_ratio, LARGEST_LUCK / (has_spikes ? 2 : 1)};
 }
 
 /* A few old processes are unlikely to meet a cost that few processes have, so they are held
@@ -226,8 +232,8 @@ static Alone fit_alone(const Observations *seen, const Paired *paired)
 static AloneFinding judge_alone(const Paired *paired, const Alone *alone)
 {
     const Fit *fit = &alone->fit;
-    double gap =
-        fmin(fabs(fit->log_ratio - paired->typical), fabs(fit->log_ratio - paired->fit.log_ratio));
+    double gap = fmin(shared_gap(fit->log_ratio, alone->reach, paired->typical),
+                      shared_gap(fit->log_ratio, alone->reach, paired->fit.log_ratio));
     if (!(gap > fmax(alone->luck, ALONE_SHARE * fabs(fit->log_ratio))))
         return alone->is_split ? ALONE_IN_DOUBT : ALONE_AGREES;
     bool is_sure = fit->count >= FEWEST_OLD_ROUNDS &&

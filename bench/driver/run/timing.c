@@ -276,11 +276,13 @@ void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape,
     /* Doubling keeps the looks few. */
     for (double more = left; review(&timing, true) && timing.spent + left / 2 < goal->most_seconds;
          more *= 2) {
-        if (any_player(&timing, rests_on_old_rounds, 0))
-            for (guint extra = timing.old_rounds; extra > 0 && timing.spent < goal->most_seconds;
-                 extra--)
-                run_old_round(&timing);
         double seconds = fmin(fmax(more, goal->seconds), goal->most_seconds - timing.spent);
+        if (any_player(&timing, rests_on_old_rounds, 0)) {
+            seconds /= 2;
+            for (double until = timing.spent + seconds;
+                 timing.spent < until && engine_players(&timing.engine);)
+                run_old_round(&timing);
+        }
         run_rounds(&timing, (guint)ceil((early + later) * seconds / goal->seconds), seconds);
     }
     engine_clear(&timing.engine);
