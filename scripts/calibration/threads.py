@@ -1,6 +1,7 @@
 """The method on two threads, and how cores scale."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean, median
 
 from calibration.common import (VARIANT, Effort, detail, report, run, run_plainly,
@@ -64,15 +65,24 @@ def see_a_lock(_: Effort) -> None:
 
 
 def scale_tuned(effort: Effort) -> None:
-    """The two builds cannot be paired in a run, so they take turns here."""
+    """The two builds cannot be paired in a run, so they take turns here. Two processes, which share
+    nothing, show what the machine's second core is worth meanwhile."""
+    ceilings = []
+
+    def alone_ns(name: str) -> float:
+        return run_plainly(name, 0.1, 1, "tuned")[0]
+
     def gain(name: str) -> float:
-        one = run_plainly(name, 0.1, 1, "tuned")[0]
+        one = alone_ns(name)
+        with ThreadPoolExecutor() as pool:
+            ceilings.append(2 * one / max(pool.map(alone_ns, [name, name])))
         return one / run_plainly(f"{name},threads=2", 0.1, 1, "tuned", "--threads")[0]
 
-    work = medians(gain, synthetic_workloads(), effort.trials(15, 3))
+    work = medians(gain, synthetic_workloads(), effort.trials(11, 3))
     detail(", ".join(f"{name} {times:.2f}" for name, times in work.items()))
     mean = geometric_mean(work.values())
-    report(f"tuned on two threads does {mean:.2f} times the work of one", "1.8", mean >= 1.8)
+    report(f"tuned on two threads does {mean:.2f} times the work of one, and two processes "
+           f"{median(ceilings):.2f}", "1.8", mean >= 1.8)
 
 
 def check_all(effort: Effort) -> None:

@@ -194,6 +194,18 @@ TEST(a_machine_that_slows_down_fivefold_favours_no_one)
     assert_near(measure((struct Machine){.drift = 2}, 2, (Costs){0}, plain(1)).ratio, 1, 0.0005);
 }
 
+TEST(a_row_that_stops_early_has_a_time_that_agrees_with_its_ratio)
+{
+    machine = (struct Machine){.drift = 2, .layout_luck = 0.01};
+    g_autoptr(Comparison) comparison = comparison_new("fake");
+    g_autoptr(Subjects) subjects = fakes_new(comparison, 3, (Costs){.extra = 0.5});
+    Goal goal = plain(1);
+    goal.clock = fake_clock;
+    measure_time(comparison, subjects, (Shape){.cycle_ops = 16, .takes_turns = true}, &goal);
+    assert_true(row_at(comparison, 1)->series[SERIES_NS]->len < comparison->ops->len);
+    assert_near(row_ns_per_op(comparison, 1) / row_ns_per_op(comparison, 0), 1.5, 0.02);
+}
+
 TEST(a_planted_cost_is_recovered)
 {
     Outcome outcome = measure(NOISY, 3, (Costs){.extra = 0.02}, plain(1));
@@ -309,6 +321,7 @@ int main(void)
         cmocka_unit_test(every_subject_gets_as_many_turns_and_as_good_a_place),
         cmocka_unit_test(no_two_subjects_share_a_layout),
         cmocka_unit_test(a_machine_that_slows_down_fivefold_favours_no_one),
+        cmocka_unit_test(a_row_that_stops_early_has_a_time_that_agrees_with_its_ratio),
         cmocka_unit_test(a_planted_cost_is_recovered),
         cmocka_unit_test(stalls_read_at_their_size_whether_rare_late_or_by_the_clock),
         cmocka_unit_test(a_small_stall_that_is_late_or_on_a_timer_is_told_from_the_luck_of_layouts),

@@ -59,7 +59,11 @@ static Fit fit_matched(const Observations *seen)
 bool round_is_slow(const Observations *seen, size_t round)
 {
     g_auto(Fit) usual = fit_steady(seen);
-    return fabs(log_ratio_at(seen->steady, round) - usual.log_ratio) > SLOW_ROUND;
+    bool is_slow = fabs(log_ratio_at(seen->steady, round) - usual.log_ratio) > SLOW_ROUND;
+    /* If any part was as usual, it was the machine, and not the process or its layout. */
+    for (size_t part = round * ROUND_PARTS; part < (round + 1) * ROUND_PARTS; part++)
+        is_slow &= !(fabs(log_ratio_at(seen->parts, part) - usual.log_ratio) < SLOW_ROUND / 2);
+    return is_slow;
 }
 
 /* About one layout in a hundred runs a tight loop two or three times as slowly. That is the

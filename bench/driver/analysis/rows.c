@@ -53,22 +53,24 @@ Verdict row_verdict(const Comparison *comparison, guint index)
     return index == 0 ? VERDICT_BASELINE : estimate_verdict(row_estimate(comparison, index));
 }
 
+static double mean_ns(const Comparison *comparison, guint index, size_t rounds)
+{
+    const double *samples = doubles(row_at(comparison, index)->series[SERIES_NS]);
+    return rounds ? gsl_stats_wmean(doubles(comparison->ops), 1, samples, 1, rounds) : NAN;
+}
+
+/* Rows stop at different times, and the machine's speed wanders. So each is scaled to the
+ * baseline's whole run, or its time would contradict its ratio. */
 double row_ns_per_op(const Comparison *comparison, guint index)
 {
-    const Row *row = row_at(comparison, index);
-    Observations seen = rows_observed(row, row_at(comparison, 0));
-    GArray *samples = row->series[SERIES_NS];
-    if (hold_against_alone(&seen) != ALONE_DIFFERS)
-        return samples->len
-                   ? gsl_stats_wmean(doubles(comparison->ops), 1, doubles(samples), 1, samples->len)
-                   : NAN;
-    double sum = 0;
-    int stretches = 0;
-    for (size_t round = 1; round < seen.alone.count; round++) {
-        sum += seen.alone.variant[round];
-        stretches += seen.alone.variant[round] > 0;
-    }
-    return sum / stretches;
+    Observations seen = rows_observed(row_at(comparison, index), row_at(comparison, 0));
+    size_t shared = seen.rounds.count;
+    if (index == 0 || !shared)
+        return mean_ns(comparison, index, row_at(comparison, index)->series[SERIES_NS]->len);
+    return mean_ns(comparison, 0, row_at(comparison, 0)->series[SERIES_NS]->len) *
+           (hold_against_alone(&seen) == ALONE_DIFFERS
+                ? exp(corrected_ratio(&seen, 1).log_ratio)
+                : mean_ns(comparison, index, shared) / mean_ns(comparison, 0, shared));
 }
 
 StudyView study_of(const Comparisons *comparisons)

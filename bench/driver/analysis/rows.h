@@ -15,7 +15,7 @@ Estimate row_estimate(const Comparison *comparison, guint index);
 /* The 95% interval; exactly 1 for a baseline that did not fail. */
 Interval row_interval(const Comparison *comparison, guint index);
 Verdict row_verdict(const Comparison *comparison, guint index);
-/* The mean over all its rounds, or over its stretches alone if those gave its ratio; or NAN. */
+/* The mean over its rounds, at the machine's mean speed over the baseline's; or NAN. */
 double row_ns_per_op(const Comparison *comparison, guint index);
 
 /* The comparisons of one study, which all have the same variants. */

@@ -26,6 +26,8 @@ static const double SETTLED_RATIO = 1.2;
 static const double SETTLED_SPEED = 1.6;
 /* A shorter step says nothing: one interrupt could double it. */
 static const double TELLING_NS = 400e3;
+/* The first few cycles can be a fifth slower, which is too little for a pilot to tell. */
+static const double EARLY_CYCLES = 3, EARLY_NS = 2e6;
 /* Rounds must stay many. What comes later than this is for the old rounds to find. */
 static const double OLDEST_SETTLED_SHARE = 0.01;
 
@@ -47,6 +49,15 @@ int64_t pace_ops(const Pace *pace, double seconds)
 {
     int64_t cycles = llround(1e9 * seconds / pace->ns_per_op / (double)pace->shape.cycle_ops);
     return pace->shape.run_ns > 0 ? 1 : MAX(cycles * pace->shape.cycle_ops, pace->settled_ops);
+}
+
+/* Random, or every round would meet a periodic cost at the same point. */
+int64_t pace_young_age(const Pace *pace)
+{
+    double early_ops = pace->shape.run_ns > 0 ? 0
+                                              : fmin(EARLY_CYCLES * (double)pace->shape.cycle_ops,
+                                                     EARLY_NS / pace->ns_per_op);
+    return (int64_t)(fmax((double)pace->settled_ops, early_ops) * g_random_double_range(1, 2));
 }
 
 Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops)

@@ -22,6 +22,9 @@ double pace_compare(Pace *pace, const Engine *engine, const Sample *samples);
 /* Whole cycles that take about this long, and no fewer than the settled age. */
 int64_t pace_ops(const Pace *pace, double seconds);
 
+/* The ops that a new process does before a short round is timed. */
+int64_t pace_young_age(const Pace *pace);
+
 Work pace_work(const Pace *pace, int64_t age_ops, int64_t ops);
 /* A stretch alone of about `ops`, made of `unit` over and over. */
 Work pace_alone(Work unit, int64_t age_ops, int64_t ops);

@@ -106,12 +106,6 @@ static double end_round(Timing *timing, double started)
     return seconds;
 }
 
-/* Random, or every round would meet a periodic cost at the same point. */
-static int64_t young_age(const Pace *pace)
-{
-    return (int64_t)((double)pace->settled_ops * g_random_double_range(1, 2));
-}
-
 static void run_old_round(Timing *timing)
 {
     Pace *pace = &timing->pace;
@@ -126,7 +120,8 @@ static void run_old_round(Timing *timing)
                         : MAX(0, pace_ops(pace, FIRST_AGE_SHARE * seconds) - pace->pilot_ops);
     /* Steady times depend on where the turns cut the cycle, so both stretches are cut alike. */
     Work closing = pace_work(pace, pace->settled_ops, pace_ops(pace, CLOSING_SHARE * seconds));
-    Work alone = pace_alone(closing, age + young_age(pace), pace_ops(pace, ALONE_SHARE * seconds));
+    Work alone =
+        pace_alone(closing, age + pace_young_age(pace), pace_ops(pace, ALONE_SHARE * seconds));
     run_stretch(timing, alone, round, SERIES_ALONE_NS, SERIES_ALONE_STEADY_NS);
     if (!is_program)
         run_stretch(timing, closing, round, SERIES_AGED_STEADY_NS, SERIES_AGED_STEADY_NS);
@@ -149,7 +144,7 @@ static void run_rounds(Timing *timing, guint count, double seconds)
         int64_t ops = pace_ops(&timing->pace, timed * g_random_double_range(0.85, 1.15));
         double started = start_round(timing, all_ops->len, 0);
         double ns_per_op =
-            run_stretch(timing, pace_work(&timing->pace, young_age(&timing->pace), ops),
+            run_stretch(timing, pace_work(&timing->pace, pace_young_age(&timing->pace), ops),
                         all_ops->len, SERIES_NS, SERIES_STEADY_NS);
         timing->pace.ns_per_op = (timing->pace.ns_per_op + ns_per_op) / 2;
         double untimed = end_round(timing, started) - (double)ops * timing->pace.ns_per_op / 1e9;
@@ -212,7 +207,7 @@ static void look_into_oddities(Timing *timing)
     for (guint round = 0; round < all_ops->len; round++) {
         if (any_player(timing, needs_retry, round)) {
             double started = start_round(timing, round, 2);
-            Work work = pace_work(&timing->pace, young_age(&timing->pace),
+            Work work = pace_work(&timing->pace, pace_young_age(&timing->pace),
                                   (int64_t)doubles(all_ops)[round]);
             run_stretch(timing, work, round, SERIES_RETRY_NS, SERIES_RETRY_NS);
             end_round(timing, started);

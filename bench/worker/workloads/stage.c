@@ -232,7 +232,8 @@ static void survey(Census *census, const Object *object, bool every_item)
 
 typedef struct {
     bool every_item;
-    Census parts[CORE_MOST_THREADS];
+    Census all;
+    pthread_mutex_t lock;
 } Survey;
 
 static void survey_own(void *context)
@@ -243,18 +244,18 @@ static void survey_own(void *context)
         survey(&census, held[i], order->every_item);
     for (int i = 0; i < ITEM_COUNT; i++)
         fold(&census, object_references(item_pool[i]));
-    order->parts[thread_number()] = census;
+    pthread_mutex_lock(&order->lock);
+    order->all.checksum += census.checksum;
+    order->all.used_slots += census.used_slots;
+    order->all.allocated_slots += census.allocated_slots;
+    pthread_mutex_unlock(&order->lock);
 }
 
 Census stage_census(bool every_item)
 {
-    Survey order = {every_item};
+    Survey order = {every_item, .lock = PTHREAD_MUTEX_INITIALIZER};
     crew_run(survey_own, &order);
-    Census all = {0};
-    for (const Census *part = order.parts; part < order.parts + crew_size(); part++)
-        all = (Census){all.checksum + part->checksum, all.used_slots + part->used_slots,
-                       all.allocated_slots + part->allocated_slots};
-    return all;
+    return order.all;
 }
 
 static void drop(void *unused)
