@@ -29,6 +29,7 @@ PROGRAMS = {
     "sympy": [PYTHON, "-c", "import sympy"],
 }
 SECONDS_A_SIDE = 10
+PAIRS_FOR_EACH_VERIFY = 20
 
 Variables = dict[str, str]
 
@@ -130,26 +131,30 @@ def effects(folder: str) -> list[Effect]:
             chase(700, 15000, 2), chase(8000, 4000, 10), chase(8000, 4000, 50)]
 
 
-def one_after_the_other(effect: Effect, pairs: int) -> tuple[float, float]:
-    """The ratio, and the half-width of its 95% interval. It shares no code with verify."""
-    logs = []
-    for pair in range(pairs):
-        seed = {"PYTHONHASHSEED": str(pair + 1)}
-        order = -1 if pair % 2 else 1
-        first, second = (run_alone(effect.command, side | seed)
-                         for side in (effect.baseline, effect.variant)[::order])
-        logs.append(order * math.log(second / first))
-    ratio = math.exp(fmean(logs))
-    return ratio, ratio * 2 * stdev(logs) / math.sqrt(pairs)
+def one_after_the_other(effect: Effect, pair: int) -> float:
+    """A log ratio. It shares no code with verify."""
+    seed = {"PYTHONHASHSEED": str(pair + 1)}
+    order = -1 if pair % 2 else 1
+    first, second = (run_alone(effect.command, side | seed)
+                     for side in (effect.baseline, effect.variant)[::order])
+    return order * math.log(second / first)
 
 
 def bending(size: Size, folder: str) -> None:
+    """A true ratio moves with the machine's state, so the two ways alternate."""
     for effect in effects(folder):
-        row, _ = verify(effect.command, 0.001, effect.baseline, effect.variant)
-        ratio, low, high = (float(row["ratio" + end]) for end in ("", "_low", "_high"))
-        alone, doubt = one_after_the_other(effect, size.pairs)
-        allowed = max(abs(alone - 1) / 10, math.hypot(doubt, (high - low) / 2))
-        report(f"{effect.name}: {ratio:.3f} ± {(high - low) / 2:.3f} in turns, and "
+        rows, logs = [], []
+        for pair in range(size.pairs):
+            if pair % PAIRS_FOR_EACH_VERIFY == 0:
+                rows.append(verify(effect.command, 0.001, effect.baseline, effect.variant)[0])
+            logs.append(one_after_the_other(effect, pair))
+        ratio, low, high = (fmean(float(row["ratio" + end]) for row in rows)
+                            for end in ("", "_low", "_high"))
+        reach = (high - low) / 2 / math.sqrt(len(rows))
+        alone = math.exp(fmean(logs))
+        doubt = alone * 2 * stdev(logs) / math.sqrt(size.pairs)
+        allowed = max(abs(alone - 1) / 10, math.hypot(doubt, reach))
+        report(f"{effect.name}: {ratio:.3f} ± {reach:.3f} in turns, and "
                f"{alone:.3f} ± {doubt:.3f} one after the other",
                "within a tenth of the effect, or the intervals", abs(ratio - alone) <= allowed)
 
