@@ -51,7 +51,7 @@ def agree_with_plain_runs(effort: Effort) -> None:
 
     gaps = medians(gap_percent, on_two_threads(), effort.trials(9, 1))
     detail(", ".join(f"{workload} {gap:+.1f}%" for workload, gap in gaps.items()))
-    worst = max(map(abs, gaps.values()))
+    worst = max(abs(gap) for gap in gaps.values())
     report(f"on two threads, ns_per_op is at most {worst:.1f}% from a plain run", "10%",
            worst <= 10)
 

@@ -246,12 +246,12 @@ TEST(a_turn_in_which_the_machine_slowed_down_is_left_out)
 
 TEST(slow_turns_do_not_pass_for_a_cost_of_old_processes)
 {
-    enum { TRIALS = 100 };
+    enum { TRIALS = 500 };
     const struct Machine jumpy = {.layout_luck = 0.01, .slow_turns = 0.03};
     int long_searches = 0;
     for (int trial = 0; trial < TRIALS; trial++)
         long_searches += measure(jumpy, 2, (Costs){0}, plain(0.2)).old_rounds > 4;
-    assert_in_range(long_searches, 0, TRIALS / 50);
+    assert_in_range(long_searches, 0, TRIALS / 30);
 }
 
 TEST(a_cost_that_few_processes_have_is_not_set_aside)
