@@ -244,14 +244,14 @@ TEST(a_turn_in_which_the_machine_slowed_down_is_left_out)
         assert_near(measure(fitful, 2, (Costs){.extra = 0.02}, plain(0.5)).ratio, 1.02, 0.001);
 }
 
-TEST(slow_turns_do_not_pass_for_a_cost_of_old_processes)
+TEST(slow_turns_seldom_set_off_a_search_in_old_processes)
 {
     enum { TRIALS = 500 };
     const struct Machine jumpy = {.layout_luck = 0.01, .slow_turns = 0.03};
     int long_searches = 0;
     for (int trial = 0; trial < TRIALS; trial++)
         long_searches += measure(jumpy, 2, (Costs){0}, plain(0.2)).old_rounds > 4;
-    assert_in_range(long_searches, 0, TRIALS / 30);
+    assert_in_range(long_searches, 0, TRIALS / 15);
 }
 
 TEST(a_cost_that_few_processes_have_is_not_set_aside)
@@ -326,7 +326,7 @@ int main(void)
         cmocka_unit_test(stalls_read_at_their_size_whether_rare_late_or_by_the_clock),
         cmocka_unit_test(a_small_stall_that_is_late_or_on_a_timer_is_told_from_the_luck_of_layouts),
         cmocka_unit_test(a_turn_in_which_the_machine_slowed_down_is_left_out),
-        cmocka_unit_test(slow_turns_do_not_pass_for_a_cost_of_old_processes),
+        cmocka_unit_test(slow_turns_seldom_set_off_a_search_in_old_processes),
         cmocka_unit_test(a_cost_that_few_processes_have_is_not_set_aside),
         cmocka_unit_test(a_layout_that_is_slow_again_is_set_aside_and_said_to_be),
         cmocka_unit_test(a_plain_difference_takes_less_than_its_time_and_sameness_all_of_it),

@@ -127,7 +127,7 @@ double estimate_half_width(Estimate estimate)
 static Interval strict_interval(Estimate estimate, size_t rows)
 {
     return estimate_interval(estimate,
-                             1 - FALSE_VERDICTS * pow(0.4, estimate.looks) / (double)rows);
+                             1 - FALSE_VERDICTS * pow(0.3, estimate.looks) / (double)rows);
 }
 
 Verdict estimate_verdict(Estimate estimate)
