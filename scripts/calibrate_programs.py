@@ -29,7 +29,7 @@ PROGRAMS = {
     "sympy": [PYTHON, "-c", "import sympy"],
 }
 SECONDS_A_SIDE = 10
-PAIRS_FOR_EACH_VERIFY = 20
+PAIRS_FOR_EACH_VERIFY = 12  # as many as it has rounds
 
 Variables = dict[str, str]
 

@@ -9,6 +9,7 @@ const char *const verdict_names[] = {"baseline", "faster", "slower", "same", "un
 
 static const double TRIMMED_SHARE = 0.2;
 static const double FALSE_VERDICTS = 0.01;
+enum { MOST_LOOKS = 8 }; /* as the time doubles from one to the next */
 
 Estimate no_estimate(void)
 {
@@ -122,12 +123,12 @@ double estimate_half_width(Estimate estimate)
     return log(interval.high / interval.low) / 2;
 }
 
-/* All looks together must err no more than one at 99%. Halving would just do, were the t interval
- * exact; for the trimmed mean of a few rounds it errs a little more often than it says. */
+/* All looks together must err no more than one at 99%. They share that equally, since it is the
+ * last that has the most to go on. */
 static Interval strict_interval(Estimate estimate, size_t rows)
 {
-    return estimate_interval(estimate,
-                             1 - FALSE_VERDICTS * pow(0.3, estimate.looks) / (double)rows);
+    double shares = (double)rows * (estimate.looks ? MAX(estimate.looks, MOST_LOOKS) : 1);
+    return estimate_interval(estimate, 1 - FALSE_VERDICTS / shares);
 }
 
 Verdict estimate_verdict(Estimate estimate)

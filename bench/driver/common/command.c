@@ -1,6 +1,5 @@
 #include "common/command.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -89,6 +88,12 @@ char *command_describe_end(int wait_status)
                : g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
 }
 
+double usage_seconds(const struct rusage *usage)
+{
+    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
+           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
+}
+
 char *command_last_words(const char *log)
 {
     g_autofree char *tail = g_strstrip(g_utf8_make_valid(log, -1));
@@ -125,17 +130,3 @@ bool command_run_all(const char *const *words, const char *folder, GError **erro
     return command_run(command, folder, error);
 }
 
-void run_in_parallel(GPtrArray *items, GFunc job, void *context)
-{
-    /* Threads inherit their processors, and the caller may have moved to just one since. */
-    static cpu_set_t all;
-    cpu_set_t own;
-    sched_getaffinity(0, sizeof own, &own);
-    CPU_OR(&all, &all, &own);
-    sched_setaffinity(0, sizeof all, &all);
-    GThreadPool *pool = g_thread_pool_new(job, context, CPU_COUNT(&all), TRUE, NULL);
-    for (guint i = 0; i < items->len; i++)
-        g_thread_pool_push(pool, items->pdata[i], NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
-    sched_setaffinity(0, sizeof own, &own);
-}

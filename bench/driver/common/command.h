@@ -1,7 +1,9 @@
-/* Other programs, run with no shell in between, and work spread over the processors. */
+/* Other programs, run with no shell in between. */
 #pragma once
 
 #include "common/error.h"
+
+#include <sys/resource.h>
 
 /* A command's words, or any list of strings that it owns. */
 typedef GPtrArray Words;
@@ -46,8 +48,8 @@ void command_tie_to_parent(void *unused);
 /* "exited with status 1", "crashed: Segmentation fault". */
 char *command_describe_end(int wait_status);
 
+/* Processor time, in user code and in the kernel. */
+double usage_seconds(const struct rusage *usage);
+
 /* The last line of what a program wrote, as UTF-8 and not too long. */
 char *command_last_words(const char *log);
-
-/* Calls `job` on each item, on as many threads as there are processors, and waits. */
-void run_in_parallel(GPtrArray *items, GFunc job, void *context);

@@ -11,7 +11,7 @@
 
 enum { RETRY_MICROSECONDS = 20000 };
 
-static int is_claimed;
+static int wakers_are_wanted;
 
 /* The claim is a name in the abstract socket namespace. Unlike a lock file it is one for all
  * users and caches, and it goes when its holder dies. Nothing ever connects to it. */
@@ -57,6 +57,17 @@ static size_t physical_core(int core)
                                                             : (size_t)core;
 }
 
+int physical_core_count(void)
+{
+    cpu_set_t allowed, physical;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    CPU_ZERO(&physical);
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET((size_t)core, &allowed))
+            CPU_SET(physical_core(core), &physical);
+    return CPU_COUNT(&physical);
+}
+
 /* The scheduler has most likely put us on an idle core, so the search starts here. It goes round
  * a second time, for cores that share a physical one with another that it took. */
 static bool take_cores(CoreClaim *claim, int wanted, cpu_set_t *taken)
@@ -84,7 +95,7 @@ static void *keep_awake(void *core)
 {
     move_to(GPOINTER_TO_INT(core));
     sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
-    while (g_atomic_int_get(&is_claimed))
+    while (g_atomic_int_get(&wakers_are_wanted))
         sched_yield();
     return NULL;
 }
@@ -104,7 +115,7 @@ CoreClaim core_claim(int threads)
         g_usleep(RETRY_MICROSECONDS);
     }
     sched_setaffinity(0, sizeof taken, &taken);
-    g_atomic_int_set(&is_claimed, true);
+    g_atomic_int_set(&wakers_are_wanted, claim.count > 1);
     claim.wakers = g_ptr_array_new_with_free_func((GDestroyNotify)(void (*)(void))g_thread_join);
     for (int core = 0; claim.count > 1 && core < CPU_SETSIZE; core++)
         if (CPU_ISSET((size_t)core, &taken))
@@ -115,7 +126,7 @@ CoreClaim core_claim(int threads)
 
 void core_release(CoreClaim *claim)
 {
-    g_atomic_int_set(&is_claimed, false);
+    g_atomic_int_set(&wakers_are_wanted, false);
     g_ptr_array_unref(claim->wakers);
     sched_setaffinity(0, sizeof claim->allowed, &claim->allowed);
     isolate_branch_predictor(false);

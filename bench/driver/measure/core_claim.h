@@ -22,5 +22,8 @@ CoreClaim core_claim(int threads);
 void core_release(CoreClaim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CoreClaim, core_release)
 
+/* Of those that this process may use. Hardware threads that share one count once. */
+int physical_core_count(void);
+
 /* Stays on the present core without claiming it, for work that is not timed. */
 void stay_on_this_core(void);

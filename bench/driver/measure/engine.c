@@ -1,5 +1,7 @@
 #include "measure/engine.h"
 
+#include "common/parallel.h"
+
 void engine_clear(Engine *engine)
 {
     g_free(engine->order);

@@ -42,11 +42,22 @@ static void take_complaints(Process *process)
     }
 }
 
+static _Thread_local double reaped_seconds;
+
+double workers_seconds(void)
+{
+    struct rusage own;
+    getrusage(RUSAGE_THREAD, &own);
+    return usage_seconds(&own) + reaped_seconds;
+}
+
 static int reap(Process *process)
 {
     int status = 0;
+    struct rusage usage = {0};
     kill(-process->pid, SIGKILL);
-    waitpid(process->pid, &status, 0);
+    wait4(process->pid, &status, 0, &usage);
+    reaped_seconds += usage_seconds(&usage);
     process->pid = 0;
     take_complaints(process);
     return status;

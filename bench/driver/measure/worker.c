@@ -4,6 +4,7 @@
 #include "build/fingerprint.h"
 #include "build/python.h"
 #include "build/toolchain.h"
+#include "common/parallel.h"
 #include "common/progress.h"
 #include "common/text.h"
 

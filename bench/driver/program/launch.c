@@ -120,9 +120,7 @@ void launch_pause(Launch *launch)
 
 double launch_cpu_seconds(const Launch *launch)
 {
-    const struct rusage *usage = &launch->ending.usage;
-    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
-           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
+    return usage_seconds(&launch->ending.usage);
 }
 
 double launch_peak_bytes(const Launch *launch)

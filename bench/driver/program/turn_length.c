@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* If turns slow the sides by no more than this, they take at most a ninth off a difference. */
-static const double HARMLESS_SLOWING = 1.125;
+/* If turns slow the sides by no more than this, they take less than a tenth off a difference. */
+static const double HARMLESS_SLOWING = 1.1;
 /* Turns grow with the largest difference, in multiples of this. A small one has little to lose, and
  * a large one can bear the noise. */
 static const double SMALL_DIFFERENCE = 0.01;

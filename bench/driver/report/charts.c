@@ -1,6 +1,7 @@
 #include "report/charts.h"
 
 #include "common/files.h"
+#include "common/parallel.h"
 #include "report/chart_data.h"
 #include "report/differences.h"
 #include "report/shape.h"

@@ -3,7 +3,9 @@
 #include "build/core_build.h"
 #include "build/fingerprint.h"
 #include "build/python.h"
+#include "common/parallel.h"
 #include "common/progress.h"
+#include "measure/core_claim.h"
 #include "measure/machine.h"
 #include "report/report.h"
 #include "store/folder.h"
@@ -12,6 +14,9 @@
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
+
+/* The shipped studies are known to be small, and to bear a neighbour. A user's are not. */
+enum { SHIPPED_AT_ONCE = 2 };
 
 /* A comparison that is yet to be measured. */
 typedef struct {
@@ -155,26 +160,50 @@ static void interrupted(int signal_number)
         raise(signal_number);
 }
 
-static bool measure_agenda(const Session *session, const Agenda *agenda, json_t *run,
-                           const char *folder, GError **error)
+typedef struct {
+    const Session *session;
+    json_t *run;
+    const char *folder;
+    GMutex lock;
+    GError *error; /* once there is one, nothing more is measured */
+} Measuring;
+
+static void measure_planned(void *item, void *context)
 {
-    signal(SIGINT, interrupted);
+    const Planned *planned = item;
+    Measuring *measuring = context;
+    const Session *session = measuring->session;
+    if (g_atomic_pointer_get(&measuring->error))
+        return;
+    progress_step(0, planned->workload->text);
+    g_autoptr(Comparison) comparison =
+        session_compare(session, planned->study->variants, planned->workload, &session->goal);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&measuring->lock);
+    comparison_place(comparison, measuring->run, planned->index, planned->study);
+    if (!measuring->error)
+        folder_save(measuring->folder, measuring->run, comparison, &measuring->error);
+    progress_step(comparison->rows->len, planned->workload->text);
+}
+
+/* Comparisons that need one core go `at_once`, each on its own. The others follow, one by one. */
+static bool measure_agenda(Measuring *measuring, const Agenda *agenda, int at_once, GError **error)
+{
+    g_autoptr(GPtrArray) together = g_ptr_array_new();
+    g_autoptr(GPtrArray) apart = g_ptr_array_new();
     guint rows = 0;
-    FOR_EACH (planned, agenda)
-        rows += planned->study->variants->len;
-    progress_begin("Measuring", rows);
-    rows = 0;
     FOR_EACH (planned, agenda) {
-        progress_step(rows, planned->workload->text);
-        rows = planned->study->variants->len;
-        g_autoptr(Comparison) comparison =
-            session_compare(session, planned->study->variants, planned->workload, &session->goal);
-        comparison_place(comparison, run, planned->index, planned->study);
-        if (!folder_save(folder, run, comparison, error))
-            return false;
+        bool needs_one_core = !planned->workload->command && planned->workload->threads < 2;
+        g_ptr_array_add(at_once > 1 && needs_one_core ? together : apart, planned);
+        rows += planned->study->variants->len;
     }
+    signal(SIGINT, interrupted);
+    progress_begin("Measuring", rows);
+    run_on_threads(at_once, together, measure_planned, measuring);
+    g_ptr_array_foreach(apart, measure_planned, measuring);
     progress_end();
-    return true;
+    if (measuring->error)
+        g_propagate_error(error, measuring->error);
+    return !measuring->error;
 }
 
 /* All is drawn from the file as it was written, so `report` gives the very same. */
@@ -233,9 +262,10 @@ bool run_plan(Session *session, const PlanRequest *plan, const RunRequest *reque
     if (!folder || (earlier ? !folder_lock(folder, error) : !folder_save(folder, run, NULL, error)))
         return false;
     session_build(session, true);
+    int at_once = plan_is_default(plan) ? MIN(SHIPPED_AT_ONCE, physical_core_count()) : 1;
     g_autoptr(Results) results = results_new();
     if ((earlier && !resume(folder, run, agenda, error)) ||
-        !measure_agenda(session, agenda, run, folder, error) ||
+        !measure_agenda(&(Measuring){session, run, folder}, agenda, at_once, error) ||
         !folder_load(results, folder, error))
         return false;
     results_merge(results);

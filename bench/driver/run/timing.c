@@ -1,9 +1,9 @@
 #include "run/timing.h"
 
 #include "measure/pace.h"
+#include "measure/process.h"
 
 #include <math.h>
-#include <sys/resource.h>
 
 enum { FEWEST_ROUNDS = 6, ROUNDS_PER_SECOND = 140, MOST_ROUNDS = 400, SEEDS_APART = 1000003 };
 enum { FEWEST_LAYOUTS = 30, LAYOUTS_PER_SECOND = 20 };
@@ -33,19 +33,6 @@ typedef struct {
     double overhead; /* of a round, for each subject: starting it, warming up, stopping it */
 } Timing;
 
-/* The driver's and its workers'. What other processes take of the core is not taken from --time. */
-static double processor_seconds(void)
-{
-    double seconds = 0;
-    for (int whose = RUSAGE_CHILDREN; whose <= RUSAGE_SELF; whose++) {
-        struct rusage usage;
-        getrusage(whose, &usage);
-        seconds += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                   (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    }
-    return seconds;
-}
-
 Goal goal_new(double seconds, double precision, double gate_percent, uint64_t seed)
 {
     double times = !isnan(precision)      ? FOR_PRECISION
@@ -53,7 +40,7 @@ Goal goal_new(double seconds, double precision, double gate_percent, uint64_t se
                                           : FOR_A_VERDICT;
     return (Goal){
         seconds, times * seconds,  isnan(precision) ? INFINITY : precision / 100, {gate_percent, 1},
-        seed,    processor_seconds};
+        seed,    workers_seconds};
 }
 
 static void record_details(Row *row, guint round, const Sample *sample, double ops)

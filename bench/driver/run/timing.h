@@ -10,7 +10,7 @@ typedef struct {
     double precision;    /* the widest half-interval wanted, as a ratio less 1; or INFINITY */
     Gate gate;
     uint64_t seed;
-    double (*clock)(void); /* in seconds */
+    double (*clock)(void); /* of processor time, so that other processes take none of --time */
     bool skips_pauses;
 } Goal;
 
