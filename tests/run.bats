@@ -131,6 +131,12 @@ stalling_malloc() {
     run -1 grep -v read_counters users
 }
 
+@test "the shipped studies, which go two at a time, are all saved in their order" {
+    quick --shard 1/25
+    holds '[each["index"] for each in results["churnbench"]["comparisons"]] == [0, 25, 50, 75]'
+    holds 'all(row["ns_per_op"] and row["peak_rss_bytes"] for row in rows)'
+}
+
 @test "the shipped studies skip what is not installed, by name, and naming it is an error" {
     printf '#!/bin/sh\ncase "$*" in *mimalloc.h* | *stb_ds.h*) exit 1 ;; esac\nexec cc "$@"\n' >without
     chmod +x without

@@ -57,6 +57,12 @@ edited_model() {
     says "from 1 to 256"
 }
 
+@test "an allocator whose name starts like the pool's is not taken for it" {
+    cc -shared -fPIC "$ROOT/examples/stalling-malloc.c" -o pymalloc-fork.so
+    quick py3.11,alloc=pymalloc-fork.so --workload handoff
+    holds 'first["rows"][0]["setup"]["allocator"] == "pymalloc-fork.so"'
+}
+
 @test "a user's workload takes part by declaring threads, and may not start its own" {
     quick py3.11 tuned --workload "$ROOT/examples/custom-workload.c,threads=2"
     holds 'first["threads"] == 2 and rows[0]["tuple_hit_rate"] == "1"'

@@ -4,9 +4,9 @@
  * start any interpreter. So the command runs as typed, and each process finds out here what it is.
  */
 #include "launch/channel.h"
+#include "launch/malloc_server.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -24,19 +24,13 @@ static bool is_same_file(const char *left, const char *right)
            one.st_ino == other.st_ino;
 }
 
-/* The loader passes over a library that it cannot load, and an executable's own malloc wins. */
 static void prove_allocator(const char *file)
 {
-    Dl_info server = {.dli_fname = "an unknown library"};
-    ElfW(Sym) *symbol = NULL;
-    dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &server, (void **)&symbol, RTLD_DL_SYMENT);
-    /* An executable at a fixed address may hold a stub that stands for the library's function. */
-    if (symbol && symbol->st_shndx == SHN_UNDEF)
-        dladdr(dlsym(RTLD_NEXT, "malloc"), &server);
-    if (!is_same_file(server.dli_fname, channel->orders.allocator))
+    const char *server = malloc_server(false);
+    if (!is_same_file(server, channel->orders.allocator))
         CHANNEL_COMPLAIN(channel,
                          "the allocator did not take effect: in %.200s, malloc is %.200s's",
-                         basename(file), basename(server.dli_fname));
+                         basename(file), basename(server));
 }
 
 static void relaunch(const char *file, char **arguments)

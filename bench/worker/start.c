@@ -1,13 +1,11 @@
-/* Which library serves malloc? Linkers drop libraries, loaders ignore them and other mallocs
- * win, all without a word. So the worker asks the loader where malloc is, and then asks a
- * known allocator whether it recognises a fresh block. */
+/* Starts a worker, once the loader has said that malloc is the right library's, and a known
+ * allocator has recognised a fresh block. */
 #include "check/heap_watch.h"
 #include "core.h"
+#include "launch/malloc_server.h"
 #include "worker/worker.h"
 
-#include <dlfcn.h>
 #include <gnu/libc-version.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -65,20 +63,12 @@ static bool probe(const char *library, char *name, size_t size)
 
 static void prove_allocator(const char *library, Reply *ready)
 {
-    Dl_info server = {.dli_fname = "an unknown library"};
-    ElfW(Sym) *symbol = NULL;
-    dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &server, (void **)&symbol, RTLD_DL_SYMENT);
-    /* An executable at a fixed address may hold a stub that stands for the library's function,
-     * and the counting build holds a malloc that passes each call on. */
-    if (heap_traffic || (symbol && symbol->st_shndx == SHN_UNDEF))
-        dladdr(dlsym(RTLD_NEXT, "malloc"), &server);
-    bool located = library[0] == '/'
-                       ? strcmp(server.dli_fname, library) == 0
-                       : !strncmp(basename(server.dli_fname), library, strlen(library));
+    const char *server = malloc_server(heap_traffic != NULL);
+    bool located = library[0] == '/' ? strcmp(server, library) == 0
+                                     : !strncmp(basename(server), library, strlen(library));
     char name[96];
     if (!located || !probe(library, name, sizeof name)) {
-        fprintf(stderr, "%s does not serve malloc: %s does\n", basename(library),
-                basename(server.dli_fname));
+        fprintf(stderr, "%s does not serve malloc: %s does\n", basename(library), basename(server));
         exit(EXIT_FAILURE);
     }
     reply_add(ready, "allocator=%s", name);

@@ -67,7 +67,9 @@ static int64_t other_threads_ns(void)
     int64_t ns = 0;
     for (int nap = 0; !__libc_single_threaded && nap < MOST_NAPS; nap++) {
         int64_t before = ns;
-        ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - crew_cpu_ns();
+        ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+        for (int thread = 0; thread < crew_size(); thread++)
+            ns -= read_clock(crew_clock(thread));
         if (nap && ns - before < IDLE_NS)
             break;
         usleep(NAP_MICROSECONDS);

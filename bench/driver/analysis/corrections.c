@@ -246,19 +246,13 @@ static AloneFinding judge_alone(const Paired *paired, const Alone *alone)
     return is_sure || fit->count >= ENOUGH_OLD_ROUNDS ? ALONE_DIFFERS : ALONE_IN_DOUBT;
 }
 
-AloneFinding hold_against_alone(const Observations *seen)
-{
-    if (seen->rounds.count < 2)
-        return ALONE_AGREES;
-    Paired paired = fit_paired(seen);
-    Alone alone = fit_alone(seen, &paired);
-    AloneFinding finding = judge_alone(&paired, &alone);
-    fit_clear(&paired.fit);
-    fit_clear(&alone.fit);
-    return finding;
-}
+typedef struct {
+    Fit fit;
+    AloneFinding finding;
+    double doubt; /* how far its interval must reach, to hold the figure that leaves out less */
+} Corrected;
 
-static Fit fit_workload(const Observations *seen, double *doubt)
+static Corrected correct(const Observations *seen)
 {
     Paired paired = fit_paired(seen);
     Alone alone = fit_alone(seen, &paired);
@@ -268,9 +262,15 @@ static Fit fit_workload(const Observations *seen, double *doubt)
     double reach[] = {[ALONE_AGREES] = paired.sums,
                       [ALONE_IN_DOUBT] = alone.fit.log_ratio,
                       [ALONE_DIFFERS] = alone.reach};
-    if (has_steady_times(seen))
-        *doubt += reach[finding] - fit.log_ratio;
-    return fit;
+    return (Corrected){fit, finding, has_steady_times(seen) ? reach[finding] - fit.log_ratio : 0};
+}
+
+AloneFinding hold_against_alone(const Observations *seen)
+{
+    Corrected corrected =
+        seen->rounds.count < 2 ? (Corrected){.finding = ALONE_AGREES} : correct(seen);
+    fit_clear(&corrected.fit);
+    return corrected.finding;
 }
 
 Estimate corrected_ratio(const Observations *workloads, size_t count)
@@ -283,7 +283,9 @@ Estimate corrected_ratio(const Observations *workloads, size_t count)
     double doubt = 0;
     for (size_t i = 0; i < count; i++) {
         g_auto(Fit) plain = fit_sums(workloads[i].rounds);
-        fits[i] = fit_workload(&workloads[i], &doubt);
+        Corrected corrected = correct(&workloads[i]);
+        fits[i] = corrected.fit;
+        doubt += corrected.doubt;
         sums += plain.log_ratio;
     }
     Estimate estimate = fits_mean(fits, count, layouts_of(workloads), !has_steady_times(workloads));

@@ -155,8 +155,7 @@ bool variant_check_keys(const Variant *variant, GError **error)
         const char *macro = g_str_has_prefix(name, "define.")   ? name + strlen("define.")
                             : core.impl || core.source.is_users ? key->macro
                                                                 : NULL;
-        if (macro && (!is_alloc || g_str_has_prefix(value, "pymalloc")) &&
-            !core_reads_macro(&core, macro))
+        if (macro && (!is_alloc || variant_uses_pool(variant)) && !core_reads_macro(&core, macro))
             return BAD_INPUT(
                 error, "%s=%s means nothing for %s, which %s%s", name, value, variant->spec->head,
                 is_alloc ? "allocates for itself" : "never reads ", is_alloc ? "" : macro);

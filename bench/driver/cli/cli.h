@@ -64,8 +64,3 @@ bool measure_options_apply(const MeasureOptions *options, Session *session, GErr
 
 /* The command line that would run this again: without --out and --resume. */
 char *repeating_command(const Command *command, char **words);
-
-/* `run` and `verify` share their options; `own` adds to them, and may point into `plan`. What
- * follows `--` is a program. */
-bool run_with_options(const Command *command, char **words, GOptionEntry own, PlanRequest *plan,
-                      GError **error);

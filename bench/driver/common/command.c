@@ -94,6 +94,24 @@ double usage_seconds(const struct rusage *usage)
            (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
 }
 
+static _Thread_local double childrens_seconds;
+
+int command_wait(GPid pid)
+{
+    int status = 0;
+    struct rusage usage = {0};
+    wait4(pid, &status, 0, &usage);
+    childrens_seconds += usage_seconds(&usage);
+    return status;
+}
+
+double thread_seconds(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage_seconds(&usage) + childrens_seconds;
+}
+
 char *command_last_words(const char *log)
 {
     g_autofree char *tail = g_strstrip(g_utf8_make_valid(log, -1));
@@ -129,4 +147,3 @@ bool command_run_all(const char *const *words, const char *folder, GError **erro
     words_add_all(command, words);
     return command_run(command, folder, error);
 }
-

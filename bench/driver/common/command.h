@@ -51,5 +51,10 @@ char *command_describe_end(int wait_status);
 /* Processor time, in user code and in the kernel. */
 double usage_seconds(const struct rusage *usage);
 
+/* Returns a child's wait status, once it has ended. */
+int command_wait(GPid pid);
+/* The processor time of this thread, and of the children that it has waited for in that way. */
+double thread_seconds(void);
+
 /* The last line of what a program wrote, as UTF-8 and not too long. */
 char *command_last_words(const char *log);

@@ -47,42 +47,37 @@ void stay_on_this_core(void)
     move_to(sched_getcpu());
 }
 
-/* Linux numbers each hardware thread. Those of one physical core go by the lowest of them. */
-static size_t physical_core(int core)
+/* Linux numbers each hardware thread. The lowest of a physical core's stands for it. */
+static bool leads_its_siblings(int core)
 {
     g_autofree char *path =
         g_strdup_printf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", core);
     g_autofree char *siblings = NULL;
-    return g_file_get_contents(path, &siblings, NULL, NULL) ? g_ascii_strtoull(siblings, NULL, 10)
-                                                            : (size_t)core;
+    return !g_file_get_contents(path, &siblings, NULL, NULL) ||
+           g_ascii_strtoll(siblings, NULL, 10) == core;
 }
 
 int physical_core_count(void)
 {
-    cpu_set_t allowed, physical;
+    cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
-    CPU_ZERO(&physical);
+    int count = 0;
     for (int core = 0; core < CPU_SETSIZE; core++)
-        if (CPU_ISSET((size_t)core, &allowed))
-            CPU_SET(physical_core(core), &physical);
-    return CPU_COUNT(&physical);
+        count += CPU_ISSET((size_t)core, &allowed) && leads_its_siblings(core);
+    return count;
 }
 
-/* The scheduler has most likely put us on an idle core, so the search starts here. It goes round
- * a second time, for cores that share a physical one with another that it took. */
+/* The scheduler has most likely put us on an idle core, so the search starts here. Only the second
+ * time round does it take one that may share a physical core with another claim. */
 static bool take_cores(CoreClaim *claim, int wanted, cpu_set_t *taken)
 {
-    cpu_set_t physical;
-    CPU_ZERO(&physical);
     CPU_ZERO(taken);
     for (int here = sched_getcpu(), step = 0; step < 2 * CPU_SETSIZE && claim->count < wanted;
          step++) {
         int core = (here + step) % CPU_SETSIZE;
         if (CPU_ISSET((size_t)core, &claim->allowed) && !CPU_ISSET((size_t)core, taken) &&
-            (step >= CPU_SETSIZE || !CPU_ISSET(physical_core(core), &physical)) &&
-            take_token(claim, core)) {
+            (step >= CPU_SETSIZE || leads_its_siblings(core)) && take_token(claim, core)) {
             CPU_SET((size_t)core, taken);
-            CPU_SET(physical_core(core), &physical);
             claim->core = claim->count == 1 ? core : claim->core;
         }
     }

@@ -1,5 +1,6 @@
 #include "measure/passes.h"
 
+#include "common/proc.h"
 #include "common/progress.h"
 #include "measure/machine.h"
 
@@ -23,15 +24,15 @@ static const double LONGEST_INTERRUPT_NS = 300e3;
 /* Anonymous pages only, which leaves out code being paged in and a mapped trace. */
 static double heap_bytes(const Process *process)
 {
-    return process_bytes(process, "smaps_rollup", "Anonymous:");
+    return proc_bytes(process->pid, "smaps_rollup", "Anonymous:");
 }
 
 /* The kernel's own mark is coarse, but it sees the moment when a realloc holds both blocks. */
 static double high_water_bytes(const Process *process)
 {
-    return process_bytes(process, "status", "VmHWM:") -
-           process_bytes(process, "status", "RssFile:") -
-           process_bytes(process, "status", "RssShmem:");
+    return proc_bytes(process->pid, "status", "VmHWM:") -
+           proc_bytes(process->pid, "status", "RssFile:") -
+           proc_bytes(process->pid, "status", "RssShmem:");
 }
 
 static double sample_rss(Row *row, const Process *process, double start_bytes)

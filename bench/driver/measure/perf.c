@@ -1,9 +1,10 @@
 #include "measure/perf.h"
 
 #include "common/files.h"
+#include "common/proc.h"
 
 #include <math.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 enum { LAYOUTS = 5, LARGEST_OUTPUT_BYTES = 1 << 20 };
 
@@ -31,15 +32,6 @@ bool perf_check(GError **error)
 typedef struct {
     double ops, cpu_ns;
 } Watched;
-
-static double processor_ns(const Process *process)
-{
-    clockid_t clock = 0;
-    struct timespec time = {0};
-    if (process->pid && clock_getcpuclockid(process->pid, &clock) == 0)
-        clock_gettime(clock, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
 
 static void advance(Process *process, double ops, double ns_per_op)
 {
@@ -77,13 +69,12 @@ static bool watch(const WorkerSubject *worker, int layout, uint64_t seed, double
     char byte = '\n';
     bool has_begun = write(input, &byte, 1) == 1 && read(echo, &byte, 1) == 1;
     double ops = has_begun ? cycle_ops * ceil(seconds * 1e9 / ns_per_op / cycle_ops) : 0;
-    double start_ns = processor_ns(process);
+    double start_seconds = proc_cpu_seconds(process->pid);
     advance(process, ops, ns_per_op);
-    total->cpu_ns += processor_ns(process) - start_ns;
+    total->cpu_ns += 1e9 * (proc_cpu_seconds(process->pid) - start_seconds);
     total->ops += ops;
     close(input);
-    int status = 0;
-    waitpid(pid, &status, 0);
+    int status = command_wait(pid);
     close(echo);
     if (process->failure)
         return BROKEN(error, "the worker failed: %s", process->failure);

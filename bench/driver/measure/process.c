@@ -1,5 +1,6 @@
 #include "measure/process.h"
 
+#include "common/proc.h"
 #include "common/progress.h"
 #include "common/text.h"
 #include "measure/machine.h"
@@ -12,21 +13,12 @@
 #include <signal.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 enum { WATCH_MS = 50, LAST_WORDS_MS = 200, LOG_BYTES = 16384 };
 
 Limits default_limits(void)
 {
     return (Limits){20, machine_memory_bytes() / 2};
-}
-
-double process_bytes(const Process *process, const char *file, const char *field)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", process->pid, file);
-    g_autofree char *text = NULL;
-    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, field) : NULL;
-    return found ? 1024 * g_ascii_strtod(found + strlen(field), NULL) : NAN;
 }
 
 /* Takes what it has written to stderr, and keeps the end. */
@@ -42,22 +34,10 @@ static void take_complaints(Process *process)
     }
 }
 
-static _Thread_local double reaped_seconds;
-
-double workers_seconds(void)
-{
-    struct rusage own;
-    getrusage(RUSAGE_THREAD, &own);
-    return usage_seconds(&own) + reaped_seconds;
-}
-
 static int reap(Process *process)
 {
-    int status = 0;
-    struct rusage usage = {0};
     kill(-process->pid, SIGKILL);
-    wait4(process->pid, &status, 0, &usage);
-    reaped_seconds += usage_seconds(&usage);
+    int status = command_wait(process->pid);
     process->pid = 0;
     take_complaints(process);
     return status;
@@ -86,7 +66,7 @@ void process_show_log(const Process *process)
 bool process_check_memory(Process *process)
 {
     if (process->failure ||
-        !(process_bytes(process, "status", "VmHWM:") > process->limits.memory_bytes))
+        !(proc_bytes(process->pid, "status", "VmHWM:") > process->limits.memory_bytes))
         return !process->failure;
     g_autofree char *limit = text_bytes(process->limits.memory_bytes);
     g_autofree char *cause =

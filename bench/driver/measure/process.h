@@ -39,9 +39,3 @@ void process_show_log(const Process *process);
 
 /* Ends it, as failed, if it has ever been over its memory limit. */
 bool process_check_memory(Process *process);
-
-/* The processor time of this thread, and of the workers that it has ended. */
-double workers_seconds(void);
-
-/* The figure after `field` in /proc/PID/`file`, in bytes; NAN if it has ended. */
-double process_bytes(const Process *process, const char *file, const char *field);

@@ -230,17 +230,19 @@ Variant *variant_parse(const char *text, GError **error)
     return spec && base_named(spec, error) ? variant_new(spec, error) : NULL;
 }
 
-static bool has_pool(const Variant *variant)
+bool variant_uses_pool(const Variant *variant)
 {
-    const char *alloc = variant_value(variant, key_named("alloc"));
-    return alloc && g_str_has_prefix(alloc, "pymalloc");
+    const Key *key = key_named("alloc");
+    const char *value = text_at(variant->macros, key->macro);
+    return variant_has(variant, TAKES_POOL) && g_str_equal(value ? value : key->fallback, "1");
 }
 
 Variant *variant_for(const Variant *variant, bool has_threads, GError **error)
 {
     if (has_threads && variant_has(variant, STORES_NOTHING))
         return REFUSED(error, "%s serves one thread; leave it out, or use tuned", variant->text);
-    bool loses_pool = has_threads && has_pool(variant) && !variant_has(variant, TAKES_PYTHON);
+    bool loses_pool =
+        has_threads && variant_uses_pool(variant) && !variant_has(variant, TAKES_PYTHON);
     if (loses_pool && variant_setting(variant, "alloc"))
         return REFUSED(error,
                        "%s: the pool serves one thread; with threads, use alloc=glibc, jemalloc, "

@@ -22,6 +22,9 @@ Variant *variant_parse(const char *text, GError **error);
 /* A copy, for a workload with or without threads. A preset then takes glibc in place of its pool;
  * what cannot serve them is refused. */
 Variant *variant_for(const Variant *variant, bool has_threads, GError **error);
+/* Whether small objects come from pymalloc, whatever allocator lies beneath. */
+bool variant_uses_pool(const Variant *variant);
+
 void variant_free(Variant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 DEFINE_LIST(Variants, variants, Variant, variant_free)

@@ -1,7 +1,8 @@
 #include "program/reach.h"
 
+#include "common/proc.h"
 #include "program/parts.h"
-#include "program/tree.h"
+#include "program/descendants.h"
 
 /* An interpreter loads its module only after starting up. So time without it is forgiven if
  * it arrives in the end, unless it was longer than any start; and a moment is always forgiven. */
@@ -55,7 +56,7 @@ static void look_at(const Reach *reach, GPid pid, Process *process, double secon
     const Channel *channel = reach->program->channel;
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
     g_autofree char *file = g_file_read_link(link, NULL);
-    g_autofree char *mappings = process_file(pid, "maps");
+    g_autofree char *mappings = proc_file(pid, "maps");
     if (!file || !mappings || !strstr(mappings, "[stack]"))
         return; /* it is ending */
     bool is_python = g_str_has_prefix(basename(file), "python") ||
@@ -91,7 +92,7 @@ void reach_look(Reach *reach, const GArray *tree)
         Process *process = g_hash_table_lookup(reach->processes, &pid);
         if (!process)
             g_hash_table_insert(reach->processes, BOXED(pid), process = g_new0(Process, 1));
-        double seconds = process_cpu_seconds(pid) - process->cpu_seconds;
+        double seconds = proc_cpu_seconds(pid) - process->cpu_seconds;
         if (seconds > 0) {
             process->cpu_seconds += seconds;
             look_at(reach, pid, process, seconds);

@@ -1,8 +1,9 @@
 #include "program/recording.h"
 
+#include "common/proc.h"
 #include "common/progress.h"
 #include "program/reach.h"
-#include "program/tree.h"
+#include "program/descendants.h"
 #include "trace/transcribe.h"
 
 #include <math.h>
@@ -48,7 +49,7 @@ static void follow_ring(Recording *recording, int index, bool is_last_time)
     GPid pid = ring->pid;
     if (pid == RING_FREE)
         return;
-    double cpu_seconds = pid == RING_ABANDONED ? -1 : process_cpu_seconds(pid);
+    double cpu_seconds = pid == RING_ABANDONED ? -1 : proc_cpu_seconds(pid);
     bool is_over = is_last_time || cpu_seconds < 0 || ring->finished;
     follower->cpu_seconds = MAX(follower->cpu_seconds, cpu_seconds);
     if (!follower->transcriber && ring->written) {
@@ -99,7 +100,7 @@ static void follow(Program *program, Recording *recording, Reach *reach, int *wa
         follow_rings(recording, false);
         double now = seconds_now();
         if (now > next_look) {
-            g_autoptr(GArray) tree = tree_below(getpid());
+            g_autoptr(GArray) tree = descendants_of(getpid());
             reach_look(reach, tree);
             next_look = now + LOOK_SECONDS;
         }

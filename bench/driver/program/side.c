@@ -46,8 +46,7 @@ static bool order_allocator(Program *program, const Variant *variant, GError **e
     if (!path)
         return false;
     program_use_allocator(program, path);
-    bool is_pooled = g_str_has_prefix(variant_setting(variant, "alloc"), "pymalloc+") ||
-                     g_str_equal(variant_setting(variant, "alloc"), "pymalloc");
+    bool is_pooled = variant_uses_pool(variant);
     program->environment = g_environ_setenv(program->environment, "PYTHONMALLOC",
                                             is_pooled ? "pymalloc" : "malloc", TRUE);
     program->channel->orders.unpooled = !is_pooled;

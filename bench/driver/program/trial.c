@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "program/reach.h"
-#include "program/tree.h"
+#include "program/descendants.h"
 
 #include <math.h>
 
@@ -20,7 +20,7 @@ typedef struct {
 static bool look(const Launch *launch, Reach *reach, Looks *looks, Trial *trial, GError **error)
 {
     bool was_held_up = process_is_running(launch->keeper); /* by the watch on its footprint */
-    g_autoptr(GArray) tree = tree_below(launch->keeper);
+    g_autoptr(GArray) tree = descendants_of(launch->keeper);
     was_held_up = was_held_up || process_is_running(launch->keeper);
     reach_look(reach, tree);
     int running = 0;
@@ -31,7 +31,7 @@ static bool look(const Launch *launch, Reach *reach, Looks *looks, Trial *trial,
     looks->crowded += running > 1;
     /* A fork or an exit in mid-look can count memory twice, so a peak must be seen twice running.
      */
-    double bytes = tree_resident_bytes(tree);
+    double bytes = descendants_resident_bytes(tree);
     double sure_bytes = fmin(bytes, looks->latest_bytes);
     looks->latest_bytes = bytes;
     if (tree->len > 1)

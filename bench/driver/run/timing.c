@@ -1,7 +1,7 @@
 #include "run/timing.h"
 
+#include "common/command.h"
 #include "measure/pace.h"
-#include "measure/process.h"
 
 #include <math.h>
 
@@ -39,8 +39,8 @@ Goal goal_new(double seconds, double precision, double gate_percent, uint64_t se
                    : !isnan(gate_percent) ? FOR_THE_GATE
                                           : FOR_A_VERDICT;
     return (Goal){
-        seconds, times * seconds,  isnan(precision) ? INFINITY : precision / 100, {gate_percent, 1},
-        seed,    workers_seconds};
+        seconds, times * seconds, isnan(precision) ? INFINITY : precision / 100, {gate_percent, 1},
+        seed,    thread_seconds};
 }
 
 static void record_details(Row *row, guint round, const Sample *sample, double ops)

@@ -63,11 +63,10 @@ static void say_constants(const Variant *best)
 static void say_environment(const Variant *best, const Row *row)
 {
     g_autoptr(Words) words = words_new();
-    const char *allocator = variant_setting(best, "alloc");
     const char *library =
         best->allocator == &user_allocator ? best->library : text_at(row->setup, "allocator");
     bool is_python = text_at(row->setup, "library_version");
-    if (allocator && is_python && !g_str_has_prefix(allocator, "pymalloc"))
+    if (is_python && !variant_uses_pool(best))
         WORDS_ADD(words, "PYTHONMALLOC=malloc");
     if (best->allocator != allocators)
         words_add_printf(words, "LD_PRELOAD=%s", library);

@@ -126,15 +126,9 @@ int64_t crew_share(int64_t ops)
     return (dealt + number) / crew_size() - before;
 }
 
-int64_t crew_cpu_ns(void)
+clockid_t crew_clock(int thread)
 {
-    int64_t ns = 0;
-    for (int i = 0; i < crew_size(); i++) {
-        clockid_t clock = CLOCK_THREAD_CPUTIME_ID;
-        struct timespec used = {0};
-        pthread_getcpuclockid(threads[i], &clock);
-        clock_gettime(clock, &used);
-        ns += used.tv_sec * 1000000000 + used.tv_nsec;
-    }
-    return ns;
+    clockid_t clock = CLOCK_THREAD_CPUTIME_ID;
+    pthread_getcpuclockid(threads[thread], &clock);
+    return clock;
 }

@@ -5,6 +5,8 @@
 
 #include "core.h"
 
+#include <time.h>
+
 /* Deals them out over the cores that the process may use. Returns NULL, or why it cannot. */
 const char *crew_start(int size);
 int crew_size(void);
@@ -19,8 +21,8 @@ void crew_rest(void);
 /* This thread's part of `ops`. All must ask of the same ops: then their totals stay within one. */
 int64_t crew_share(int64_t ops);
 
-/* The processor time of them all. */
-int64_t crew_cpu_ns(void);
+/* The clock of one thread's processor time. */
+clockid_t crew_clock(int thread);
 
 /* These two are for workloads as well. */
 

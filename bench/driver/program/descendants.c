@@ -1,27 +1,13 @@
-#include "program/tree.h"
+#include "program/descendants.h"
 
-#include <time.h>
+#include "common/proc.h"
 
-char *process_file(GPid pid, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
-
-double process_cpu_seconds(GPid pid)
-{
-    clockid_t clock;
-    struct timespec time;
-    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
-        return -1;
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
+#include <math.h>
 
 static char *thread_file(GPid pid, const char *thread, const char *name)
 {
     g_autofree char *within = g_build_filename("task", thread, name, NULL);
-    return process_file(pid, within);
+    return proc_file(pid, within);
 }
 
 /* Adds its children to the tree, and returns how many of its threads are running. */
@@ -43,7 +29,7 @@ static int visit(GPid pid, GArray *tree)
     return running;
 }
 
-GArray *tree_below(GPid root)
+GArray *descendants_of(GPid root)
 {
     GArray *tree = g_array_new(FALSE, FALSE, sizeof(Descendant));
     visit(root, tree);
@@ -60,15 +46,9 @@ bool process_is_running(GPid pid)
     return visit(pid, children) > 0;
 }
 
-static double bytes_at(const char *text, const char *heading)
-{
-    const char *line = text ? strstr(text, heading) : NULL;
-    return line ? 1024 * g_ascii_strtod(line + strlen(heading), NULL) : 0;
-}
-
 /* A share of a library's pages would depend on what else is running, so libraries count as much as
  * in the process that has the most of them. */
-double tree_resident_bytes(const GArray *tree)
+double descendants_resident_bytes(const GArray *tree)
 {
     double own = 0;
     double libraries = 0;
@@ -76,12 +56,11 @@ double tree_resident_bytes(const GArray *tree)
         GPid pid = g_array_index(tree, Descendant, i).pid;
         if (g_array_index(tree, Descendant, i).is_vforked)
             continue;
-        g_autofree char *status = process_file(pid, "status");
         if (tree->len == 1) /* then there is no need to go through its pages */
-            return bytes_at(status, "\nVmRSS:");
-        g_autofree char *shares = process_file(pid, "smaps_rollup");
-        own += bytes_at(shares, "\nPss_Anon:") + bytes_at(shares, "\nPss_Shmem:");
-        libraries = MAX(libraries, bytes_at(status, "\nRssFile:"));
+            return fmax(0, proc_bytes(pid, "status", "VmRSS:"));
+        own += fmax(0, proc_bytes(pid, "smaps_rollup", "Pss_Anon:")) +
+               fmax(0, proc_bytes(pid, "smaps_rollup", "Pss_Shmem:"));
+        libraries = fmax(libraries, proc_bytes(pid, "status", "RssFile:"));
     }
     return own + libraries;
 }

@@ -1,4 +1,4 @@
-/* Running processes, as /proc shows them. Any of them may end at any moment. */
+/* The processes below one, as /proc shows them. Any of them may end at any moment. */
 #pragma once
 
 #include <glib.h>
@@ -11,13 +11,9 @@ typedef struct {
 } Descendant;
 
 /* An array of Descendant, without `root` itself. */
-GArray *tree_below(GPid root);
+GArray *descendants_of(GPid root);
 
-/* A file of the process's folder, or NULL. */
-char *process_file(GPid pid, const char *name);
 bool process_is_running(GPid pid);
-/* Its own, without its children's; negative if it has gone. */
-double process_cpu_seconds(GPid pid);
 
 /* The resident memory of them all, with what they share counted once. */
-double tree_resident_bytes(const GArray *tree);
+double descendants_resident_bytes(const GArray *tree);
