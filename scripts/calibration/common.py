@@ -42,6 +42,12 @@ def plain_executable(variant: str = VARIANT, *options: str) -> str:
     return output(DRIVER, "build", variant, *options).strip()
 
 
+def relinked(trial: int) -> str:
+    """A plain executable has one layout, which can cost a tight loop a third. A variable that is
+    compiled into it gives another."""
+    return f"{VARIANT},env.LINK={trial}"
+
+
 @cache
 def synthetic_workloads() -> list[str]:
     return output(plain_executable(), "--benchmark_list_tests").split()

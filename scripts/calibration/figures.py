@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from calibration.common import (VARIANT, Effort, detail, report, run, run_plainly,
+from calibration.common import (VARIANT, Effort, detail, relinked, report, run, run_plainly,
                                 synthetic_workloads)
 
 LARGE = ["tuple-burst,live=500000", "tuple-mixed,live=300000", "list-append,len=2000000",
@@ -24,7 +24,8 @@ def agree_with_plain_runs(effort: Effort) -> None:
     gaps = {}
     for workload in synthetic_workloads()[:2] if effort.is_quick else synthetic_workloads() + LARGE:
         ratios = [float(run([VARIANT, f"{VARIANT},freelist=off"], [workload], 0.2)[0]["ns_per_op"])
-                  / run_plainly(workload, 0.25, 1)[0] for _ in range(5 if workload in LARGE else 3)]
+                  / run_plainly(workload, 0.25, 1, relinked(trial))[0]
+                  for trial in range(5 if workload in LARGE else 3)]
         gaps[workload] = 100 * (median(ratios) - 1)
     worst = max(gaps, key=lambda workload: abs(gaps[workload]))
     detail(", ".join(f"{workload} {gap:+.1f}%" for workload, gap in gaps.items()))

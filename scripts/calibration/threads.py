@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean, median
 
-from calibration.common import (VARIANT, Effort, detail, report, run, run_plainly,
+from calibration.common import (VARIANT, Effort, detail, relinked, report, run, run_plainly,
                                 synthetic_workloads)
 from calibration.costs import planted
 
@@ -38,16 +38,17 @@ def find_five_percent(effort: Effort) -> None:
            found >= 0.9 * len(rows))
 
 
-def medians(ratio: Callable[[str], float], workloads: list[str], trials: int) -> dict[str, float]:
+def medians(ratio: Callable[[str, int], float], workloads: list[str],
+            trials: int) -> dict[str, float]:
     """Each pass tries them all, so that a bad minute of the machine's does not fall on one."""
-    passes = [[ratio(workload) for workload in workloads] for _ in range(trials)]
+    passes = [[ratio(workload, trial) for workload in workloads] for trial in range(trials)]
     return dict(zip(workloads, map(median, zip(*passes))))
 
 
 def agree_with_plain_runs(effort: Effort) -> None:
-    def gap_percent(workload: str) -> float:
+    def gap_percent(workload: str, trial: int) -> float:
         ours = float(run([VARIANT, f"{VARIANT},freelist=off"], [workload], 0.1)[0]["ns_per_op"])
-        return 100 * (ours / run_plainly(workload, 0.15, 1, VARIANT, "--threads")[0] - 1)
+        return 100 * (ours / run_plainly(workload, 0.15, 1, relinked(trial), "--threads")[0] - 1)
 
     gaps = medians(gap_percent, on_two_threads(), effort.trials(9, 1))
     detail(", ".join(f"{workload} {gap:+.1f}%" for workload, gap in gaps.items()))
@@ -72,7 +73,7 @@ def scale_tuned(effort: Effort) -> None:
     def alone_ns(name: str) -> float:
         return run_plainly(name, 0.1, 1, "tuned")[0]
 
-    def gain(name: str) -> float:
+    def gain(name: str, _: int) -> float:
         one = alone_ns(name)
         with ThreadPoolExecutor() as pool:
             ceilings.append(2 * one / max(pool.map(alone_ns, [name, name])))
