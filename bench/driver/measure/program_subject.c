@@ -13,6 +13,12 @@
 enum { FEWEST_RUNS = 12 };
 static const double NOTABLE_SLOWING = 1.25;
 
+/* Processor time so far. */
+typedef struct {
+    double seconds;
+    int runs;
+} Total;
+
 typedef struct {
     Subject subject;
     const Subjects *all;
@@ -23,7 +29,7 @@ typedef struct {
     cpu_set_t cores;
     Launch *launch;
     double turn_seconds;
-    Tally tally;
+    Total alone, in_turns;
 } ProgramSubject;
 
 char *program_admit(const Variant *variant, const Workload *workload, GError **error)
@@ -52,14 +58,20 @@ static void prepare(Subject *subject, int layout)
     g_free(interpreter_link(((ProgramSubject *)subject)->side->interpreter, (guint32)layout, NULL));
 }
 
+/* NAN before the first run. */
+static double mean_of(Total total)
+{
+    return total.seconds / total.runs;
+}
+
 static double turn_seconds(const ProgramSubject *self)
 {
-    g_autofree Tally *players = g_new(Tally, self->all->len);
+    g_autofree double *players = g_new(double, self->all->len);
     size_t count = 0;
     FOR_EACH (subject, self->all)
         if (subject_plays(subject))
-            players[count++] = ((ProgramSubject *)subject)->tally;
-    return turn_length_seconds(&self->tally, players, count);
+            players[count++] = mean_of(((ProgramSubject *)subject)->in_turns);
+    return turn_length_seconds(mean_of(self->in_turns), players, count);
 }
 
 static void start(Subject *subject, int layout, uint64_t seed)
@@ -112,7 +124,7 @@ static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sam
         return true;
     }
     *sample = account_for_run(self);
-    Total *total = is_whole_run ? &self->tally.alone : &self->tally.in_turns;
+    Total *total = is_whole_run ? &self->alone : &self->in_turns;
     *total = (Total){total->seconds + launch_cpu_seconds(self->launch), total->runs + 1};
     return false;
 }
@@ -167,7 +179,7 @@ static void try_out(ProgramSubject *self, const Variant *variant, const Variants
         return;
     self->wait_status = trial->wait_status;
     self->tree_bytes = trial->tree_bytes;
-    self->tally.alone = (Total){trial->cpu_seconds, 1};
+    self->alone = (Total){trial->cpu_seconds, 1};
     row_set_metric(row, PEAK_RSS, trial->peak_bytes); /* these two, until there are rounds */
     row_set_metric(row, "wall_ns", 1e9 * trial->seconds);
     row_set_metric(row, "collections", trial->collections);
@@ -227,13 +239,13 @@ Subjects *program_subjects(Comparison *comparison, const Variants *variants,
 
 void program_remark_on_times(Comparison *comparison, const Subjects *subjects)
 {
-    Tally tally = ((ProgramSubject *)subjects->at[0])->tally;
-    if (!(total_mean(tally.in_turns) > NOTABLE_SLOWING * total_mean(tally.alone)))
+    const ProgramSubject *baseline = (ProgramSubject *)subjects->at[0];
+    if (!(mean_of(baseline->in_turns) > NOTABLE_SLOWING * mean_of(baseline->alone)))
         return;
-    g_autofree char *alone = text_duration(1e9 * total_mean(tally.alone));
+    g_autofree char *alone = text_duration(1e9 * mean_of(baseline->alone));
     g_autofree char *earlier = comparison->remark;
     comparison->remark =
         g_strdup_printf("%s%sThe sides shared the caches, so their times are long "
-                        "and their differences may read low. Alone, the baseline took about %s.",
+                        "and their differences may be bent. Alone, the baseline took about %s.",
                         earlier ? earlier : "", earlier ? " " : "", alone);
 }
