@@ -30,6 +30,7 @@ typedef struct {
     Launch *launch;
     double turn_seconds;
     Total alone, in_turns;
+    double pilot_seconds; /* in the shortest turns */
 } ProgramSubject;
 
 char *program_admit(const Variant *variant, const Workload *workload, GError **error)
@@ -68,10 +69,16 @@ static double turn_seconds(const ProgramSubject *self)
 {
     g_autofree double *players = g_new(double, self->all->len);
     size_t count = 0;
-    FOR_EACH (subject, self->all)
-        if (subject_plays(subject))
-            players[count++] = mean_of(((ProgramSubject *)subject)->in_turns);
-    return turn_length_seconds(mean_of(self->in_turns), players, count);
+    double pilots = 0, alone = 0;
+    FOR_EACH (subject, self->all) {
+        const ProgramSubject *player = (ProgramSubject *)subject;
+        if (subject_plays(subject)) {
+            players[count++] = mean_of(player->in_turns);
+            pilots += player->pilot_seconds;
+            alone += mean_of(player->alone);
+        }
+    }
+    return turn_length_seconds(mean_of(self->in_turns), players, count, pilots / alone);
 }
 
 static void start(Subject *subject, int layout, uint64_t seed)
@@ -85,7 +92,7 @@ static void start(Subject *subject, int layout, uint64_t seed)
         row_fail(subject->row, error->message);
 }
 
-static Sample account_for_run(ProgramSubject *self)
+static void check_run(ProgramSubject *self)
 {
     Row *row = self->subject.row;
     const Launch *launch = self->launch;
@@ -95,7 +102,12 @@ static Sample account_for_run(ProgramSubject *self)
         row_fail(row, outcome->problem);
     if (launch->ending.wait_status != self->wait_status)
         fail_for_ending(row, launch->ending.wait_status, last_words, &self->wait_status);
+}
 
+static Sample account_for_run(const ProgramSubject *self)
+{
+    Row *row = self->subject.row;
+    const Launch *launch = self->launch;
     const struct rusage *usage = &launch->ending.usage;
     double cpu_ns = 1e9 * launch_cpu_seconds(launch);
     double wall_ns = 1e9 * launch->wall_seconds;
@@ -123,9 +135,14 @@ static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sam
         launch_pause(self->launch);
         return true;
     }
-    *sample = account_for_run(self);
+    check_run(self);
+    double seconds = launch_cpu_seconds(self->launch);
+    if (work->is_trial)
+        self->pilot_seconds = seconds;
+    else
+        *sample = account_for_run(self);
     Total *total = is_whole_run ? &self->alone : &self->in_turns;
-    *total = (Total){total->seconds + launch_cpu_seconds(self->launch), total->runs + 1};
+    *total = (Total){total->seconds + seconds, total->runs + 1};
     return false;
 }
 

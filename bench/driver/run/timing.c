@@ -115,6 +115,14 @@ static void run_old_round(Timing *timing)
     end_round(timing, started);
 }
 
+/* It shows how long a program's turns must be, and so its own may be too short to count. */
+static void run_program_pilot(Timing *timing)
+{
+    double started = start_round(timing, 0, 3);
+    g_free(engine_run(&timing->engine, &(Work){.ops = 1, .is_trial = true}));
+    end_round(timing, started);
+}
+
 /* Each round gets its share of the time left, but no less than half of what it takes to set one
  * up. When the time is gone the rest are left out, down to the fewest. */
 static void run_rounds(Timing *timing, guint count, double seconds)
@@ -246,6 +254,8 @@ void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape,
                      {shape, goal->seconds, shape.run_ns}};
     if (shape.takes_turns)
         run_old_round(&timing);
+    if (shape.takes_turns && shape.run_ns > 0)
+        run_program_pilot(&timing);
     double rounds = shape.run_ns > 0 ? 1e9 * goal->seconds / shape.run_ns
                                      : fmin(ROUNDS_PER_SECOND * goal->seconds, MOST_ROUNDS);
     guint early = (guint)fmax(MAX(FEWEST_ROUNDS, shape.fewest_rounds), ceil(rounds / 3));
