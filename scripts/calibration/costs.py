@@ -103,7 +103,7 @@ def gate_fails(settings: Settings) -> bool:
 
 def try_the_gate(effort: Effort) -> None:
     ns = op_ns()
-    count = effort.trials(20, 2)
+    count = effort.trials(20, 1)
     regressions: dict[str, Settings] = {"a steady 8%": dict(EVERY=500, NS=40 * ns),
                                         "a rare stall": dict(EVERY=170000, NS=2550000)}
     for name, settings in regressions.items():

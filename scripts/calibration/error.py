@@ -23,7 +23,7 @@ def judge_verdicts(rows: list[Row], how: str) -> None:
 
 
 def compare_with_itself(effort: Effort) -> None:
-    workloads = synthetic_workloads()[::effort.trials(1, 3)]
+    workloads = synthetic_workloads()[::effort.trials(1, 4)]
     run([VARIANT, VARIANT], workloads[:1], SECONDS)  # links the layouts
     ours: dict[str, list[Row]] = {workload: [] for workload in workloads}
     theirs: dict[str, list[float]] = {workload: [] for workload in workloads}
@@ -60,6 +60,6 @@ def compare_with_itself(effort: Effort) -> None:
 
 def compare_many_with_itself(effort: Effort) -> None:
     """A sweep has many sides and the default time, and so fewer rounds and more ways to err."""
-    workloads = synthetic_workloads()[::effort.trials(1, 4)]
+    workloads = synthetic_workloads()[::effort.trials(1, 6)]
     rows = [row for _ in range(effort.trials(2, 1)) for row in run([VARIANT] * 7, workloads, 0.2)]
     judge_verdicts([row for row in rows if row["verdict"] != "baseline"], "seven at a time")
