@@ -1,8 +1,8 @@
 #include "program/reach.h"
 
 #include "common/proc.h"
-#include "program/parts.h"
 #include "program/descendants.h"
+#include "program/parts.h"
 
 /* An interpreter loads its module only after starting up. So time without it is forgiven if
  * it arrives in the end, unless it was longer than any start; and a moment is always forgiven. */

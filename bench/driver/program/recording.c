@@ -2,8 +2,8 @@
 
 #include "common/proc.h"
 #include "common/progress.h"
-#include "program/reach.h"
 #include "program/descendants.h"
+#include "program/reach.h"
 #include "trace/transcribe.h"
 
 #include <math.h>

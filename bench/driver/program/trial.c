@@ -1,8 +1,8 @@
 #include "program/trial.h"
 
 #include "common/text.h"
-#include "program/reach.h"
 #include "program/descendants.h"
+#include "program/reach.h"
 
 #include <math.h>
 
