@@ -3,9 +3,9 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
-enum { ROUNDS_PER_FREAK = 10, FEWEST_OLD_ROUNDS = 4, ENOUGH_OLD_ROUNDS = 8 };
+enum { ROUNDS_PER_FREAK = 8, FEWEST_OLD_ROUNDS = 4, ENOUGH_OLD_ROUNDS = 8 };
 
-static const double SLOW_ROUND = 0.22;    /* a quarter more, as a log ratio */
+static const double SLOW_ROUND = 0.08, SLOW_SCATTERS = 4; /* it is beyond both */
 static const double LUCKY_ERRORS = 3;     /* the standard errors that luck explains */
 static const double LARGEST_LUCK = 0.03;  /* whatever those say */
 static const double LARGEST_DRIFT = 0.47; /* 1.6 times */
@@ -56,34 +56,38 @@ static Fit fit_matched(const Observations *seen)
     return fit_trimmed((PairedSamples){matched, seen->steady.baseline, count});
 }
 
-bool round_is_slow(const Observations *seen, size_t round)
+Oddity *odd_rounds(const Observations *seen)
 {
+    size_t count = seen->rounds.count;
+    Oddity *odd = g_new0(Oddity, count);
     g_auto(Fit) usual = fit_steady(seen);
-    bool is_slow = fabs(log_ratio_at(seen->steady, round) - usual.log_ratio) > SLOW_ROUND;
-    /* If any part was as usual, it was the machine, and not the process or its layout. */
-    for (size_t part = round * ROUND_PARTS; part < (round + 1) * ROUND_PARTS; part++)
-        is_slow &= !(fabs(log_ratio_at(seen->parts, part) - usual.log_ratio) < SLOW_ROUND / 2);
-    return is_slow;
+    double limit = fmax(SLOW_ROUND, SLOW_SCATTERS * gsl_stats_sd(usual.influences, 1, count));
+    size_t freaks[2] = {0};
+    for (size_t round = 0; round < count; round++) {
+        double gap = log_ratio_at(seen->steady, round) - usual.log_ratio;
+        double again = log_ratio_at(seen->retries, round) - usual.log_ratio;
+        odd[round] = (Oddity){gap, fabs(gap) > limit, fabs(gap) > limit && again / gap > 0.5};
+        freaks[gap > 0] += odd[round].is_freak;
+        /* If any part was as usual, it was the machine, and not the process or its layout. */
+        for (size_t part = round * ROUND_PARTS; part < (round + 1) * ROUND_PARTS; part++)
+            odd[round].is_slow &=
+                !((log_ratio_at(seen->parts, part) - usual.log_ratio) / gap < 0.5);
+    }
+    for (size_t round = 0; round < count; round++)
+        odd[round].is_freak &= freaks[odd[round].gap > 0] <= MAX(1U, count / ROUNDS_PER_FREAK);
+    return odd;
 }
 
-/* About one layout in a hundred runs a tight loop two or three times as slowly. That is the
- * linker's doing if a new process on the same layout is slow too, and such layouts are rare. */
-static Fit fit_sums_less_freaks(const Observations *seen, double usual)
+static Fit fit_sums_less_freaks(const Observations *seen)
 {
     size_t count = seen->rounds.count;
     g_autofree double *variant = g_memdup2(seen->rounds.variant, count * sizeof(double));
     g_autofree double *baseline = g_memdup2(seen->rounds.baseline, count * sizeof(double));
-    size_t freaks = 0;
-    for (size_t round = 0; round < count; round++) {
-        double first = log_ratio_at(seen->steady, round) - usual;
-        double again = log_ratio_at(seen->retries, round) - usual;
-        if (fabs(first) > SLOW_ROUND && again / first > 0.5) {
-            (first > 0 ? variant : baseline)[round] /= exp(fabs(first));
-            freaks++;
-        }
-    }
-    bool are_rare = freaks <= MAX(1U, count / ROUNDS_PER_FREAK);
-    return fit_sums(are_rare ? (PairedSamples){variant, baseline, count} : seen->rounds);
+    g_autofree Oddity *odd = odd_rounds(seen);
+    for (size_t round = 0; round < count; round++)
+        if (odd[round].is_freak)
+            (odd[round].gap > 0 ? variant : baseline)[round] /= exp(fabs(odd[round].gap));
+    return fit_sums((PairedSamples){variant, baseline, count});
 }
 
 /* Exchanges the two unless luck explains the gap between them. */
@@ -120,7 +124,7 @@ static Paired fit_paired(const Observations *seen)
     Paired paired = {fit_matched(seen)};
     g_auto(Fit) steady = fit_steady(seen);
     g_auto(Fit) typical = fit_trimmed(seen->rounds);
-    g_auto(Fit) sums = fit_sums_less_freaks(seen, steady.log_ratio);
+    g_auto(Fit) sums = fit_sums_less_freaks(seen);
     paired.scatter =
         hypot(gsl_stats_sd(steady.influences, 1, steady.count), drift_between_runs(seen));
     prefer_if_it_differs(&paired.fit, &steady, true, LARGEST_LUCK);

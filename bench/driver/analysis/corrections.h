@@ -21,8 +21,16 @@ typedef struct {
 /* The geometric mean of several workloads' ratios; none if any has fewer than two rounds. */
 Estimate corrected_ratio(const Observations *workloads, size_t count);
 
-/* Whether one side took far longer in this round than it usually does beside the other. */
-bool round_is_slow(const Observations *seen, size_t round);
+typedef struct {
+    double gap;   /* of a round's log ratio from the usual one; below 0 if the baseline was slow */
+    bool is_slow; /* one side took far longer than usual, all through the round */
+    /* About one layout in thirty runs a given tight loop a tenth slower, or worse. That is the
+     * linker's doing if a new process on it is slow too, and the side has few such layouts. */
+    bool is_freak;
+} Oddity;
+
+/* One for each round, of which there must be two. They are the caller's. */
+Oddity *odd_rounds(const Observations *seen);
 
 typedef enum {
     ALONE_AGREES,

@@ -172,7 +172,7 @@ static bool link_worker(const char *output, void *context, GError **error)
 char *recipe_link(const Recipe *recipe, int layout, GError **error)
 {
     g_autoptr(GString) key = g_string_new(recipe->fingerprint);
-    g_string_append_printf(key, " %d", layout);
+    g_string_append_printf(key, " %d %d", LAYOUT_VERSION, layout);
     for (guint i = 0; i < recipe->link_command->len; i++)
         if (strstr(basename(word_at(recipe->link_command, i)), ".so"))
             g_string_append(key, word_at(recipe->link_command, i));

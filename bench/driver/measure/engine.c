@@ -32,6 +32,7 @@ static int layout_for(const Engine *engine, const Subject *subject, int round)
     guint32 number = (guint32)(round % engine->layouts);
     g_autoptr(GRand) random = g_rand_new_with_seed_array((guint32[]){engine->deal, number}, 2);
     g_autofree guint *hand = shuffled(copies, random);
+    number += subject->is_retired[number] ? (guint32)engine->layouts : 0;
     return (int)(number * copies + hand[place]);
 }
 

@@ -2,6 +2,7 @@
  * knows no more of workers and programs than this. */
 #pragma once
 
+#include "analysis/statistics.h"
 #include "common/limits.h"
 #include "store/results.h"
 
@@ -31,8 +32,8 @@ static inline double *sample_part(Sample *sample, const Work *work, int64_t numb
     return &sample->parts_ns[number * ROUND_PARTS / MAX(work->turns, ROUND_PARTS)];
 }
 
-/* The seeds of one round, should it be tried again, differ only modulo this. */
-enum { ATTEMPTS = 4 };
+/* What a round is run for. The seeds of one round's attempts differ only modulo ATTEMPTS. */
+typedef enum { ATTEMPT_FIRST, ATTEMPT_OLD, ATTEMPT_RETRY, ATTEMPT_PILOT, ATTEMPTS } Attempt;
 
 typedef struct Subject Subject;
 
@@ -47,7 +48,9 @@ struct Subject {
     bool (*turn)(Subject *subject, const Work *work, int64_t number, Sample *sample);
     void (*stop)(Subject *subject);
     void (*free)(Subject *subject);
-    bool sits_out; /* of the rounds to come */
+    bool sits_out;                 /* of the rounds to come */
+    bool is_retired[MOST_LAYOUTS]; /* the layout of that round, for which a spare now stands in */
+    double longest_pause_ns;       /* in any turn so far */
 };
 
 static inline void subject_free(Subject *subject)

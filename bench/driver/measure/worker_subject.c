@@ -58,23 +58,41 @@ static void keep_if_among_longest(Pause *pauses, Pause pause)
     }
 }
 
+static void take_turn(WorkerSubject *self, const Work *work, Request request)
+{
+    process_send(self->process, request);
+    request.third += self->age_ops;
+    self->age_ops = request.third + request.first;
+    double pause_ns = reply_number(self->process, "pause_ns");
+    self->subject.longest_pause_ns = fmax(self->subject.longest_pause_ns, pause_ns);
+    if (!work->is_trial)
+        keep_if_among_longest(self->pauses, (Pause){pause_ns, self->seed, request});
+}
+
+/* Returns the last of the ops, which are to lead into the first turn so that it is warm. An old
+ * process ages for long enough to meet a rare pause, so it does so in turns that are thrown away.
+ */
+static int64_t age(WorkerSubject *self, const Work *work, Request turn)
+{
+    int64_t left = work->age_ops;
+    if (work->is_alone) {
+        for (; left >= 2 * turn.first && !self->process->failure; left -= turn.first)
+            take_turn(self, work, turn);
+        process_ask(self->process, REQUEST_TOTALS, 0);
+    }
+    int64_t early_ops = MAX(0, left - turn.first);
+    process_ask(self->process, REQUEST_ADVANCE, early_ops);
+    self->age_ops += early_ops;
+    return left - early_ops;
+}
+
 static bool turn(Subject *subject, const Work *work, int64_t number, Sample *sample)
 {
     WorkerSubject *self = (WorkerSubject *)subject;
     Request request = {REQUEST_TURN, work->ops / work->turns + (number < work->ops % work->turns),
-                       (int64_t)CLAMP(work->turn_ns / PIECE_NS, 2, MOST_PIECES), work->lead_in_ops};
-    if (number == 0) { /* the last of its ageing leads into the turn, which is then warm */
-        int64_t early_ops = MAX(0, work->age_ops - request.first);
-        process_ask(self->process, REQUEST_ADVANCE, early_ops);
-        self->age_ops += early_ops;
-        request.third += work->age_ops - early_ops;
-    }
-    process_send(self->process, request);
-    request.third += self->age_ops;
-    self->age_ops = request.third + request.first;
-    if (!work->is_trial)
-        keep_if_among_longest(
-            self->pauses, (Pause){reply_number(self->process, "pause_ns"), self->seed, request});
+                       (int64_t)CLAMP(work->turn_ns / PIECE_NS, 2, MOST_PIECES)};
+    request.third = work->lead_in_ops + (number == 0 ? age(self, work, request) : 0);
+    take_turn(self, work, request);
     *sample_part(sample, work, number) += reply_number(self->process, "steady_ns");
     if (number + 1 < work->turns)
         return worker_subject_stands(self, self->process);

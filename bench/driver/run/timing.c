@@ -21,6 +21,8 @@ static const double ALONE_SHARE = 0.09, CLOSING_SHARE = 0.02;
 static const double PLAIN_DIFFERENCE = 0.05, PLAIN_SHARE = 0.1, PLAIN_HALF_WIDTH = 0.025;
 /* One that is known this well and still has no verdict sits on the line between two. */
 static const double FUTILE_HALF_WIDTH = 0.0015;
+/* How many times as long as a pause a row must have run, to know if such pauses come to 1%. */
+static const double TIME_PER_PAUSE = 1000;
 
 typedef struct {
     Comparison *comparison;
@@ -72,7 +74,7 @@ static double run_stretch(Timing *timing, Work work, guint index, Series charged
 
 /* Every round has a seed of its own, so that the interval covers the workload's choices. Returns
  * the time, for end_round. */
-static double start_round(Timing *timing, guint round, guint attempt)
+static double start_round(Timing *timing, guint round, Attempt attempt)
 {
     timing->charged = 0;
     double started = timing->goal->clock();
@@ -93,18 +95,21 @@ static double end_round(Timing *timing, double started)
     return seconds;
 }
 
-static void run_old_round(Timing *timing)
+static void run_old_round(Timing *timing, guint unused)
 {
+    (void)unused;
     Pace *pace = &timing->pace;
     double seconds = timing->goal->seconds;
     guint round = timing->old_rounds++;
     bool is_program = pace->shape.run_ns > 0;
     engine_prepare(&timing->engine, (int)round, 1);
-    double started = start_round(timing, round, 1);
+    double started = start_round(timing, round, ATTEMPT_OLD);
     if (round == 0 && !is_program)
         *pace = run_pilot(&timing->engine, pace->shape, seconds, PILOT_SHARE * seconds);
-    int64_t age = round ? pace_ops(pace, LATER_AGE_SHARE * seconds)
-                        : MAX(0, pace_ops(pace, FIRST_AGE_SHARE * seconds) - pace->pilot_ops);
+    /* Random, or every stretch would meet a timer at the same point. */
+    int64_t age = round
+                      ? pace_ops(pace, LATER_AGE_SHARE * seconds * g_random_double_range(0.8, 1.2))
+                      : MAX(0, pace_ops(pace, FIRST_AGE_SHARE * seconds) - pace->pilot_ops);
     /* Steady times depend on where the turns cut the cycle, so both stretches are cut alike. */
     Work closing = pace_work(pace, pace->settled_ops, pace_ops(pace, CLOSING_SHARE * seconds));
     Work alone =
@@ -118,7 +123,7 @@ static void run_old_round(Timing *timing)
 /* It shows how long a program's turns must be, and so its own may be too short to count. */
 static void run_program_pilot(Timing *timing)
 {
-    double started = start_round(timing, 0, 3);
+    double started = start_round(timing, 0, ATTEMPT_PILOT);
     g_free(engine_run(&timing->engine, &(Work){.ops = 1, .is_trial = true}));
     end_round(timing, started);
 }
@@ -137,7 +142,7 @@ static void run_rounds(Timing *timing, guint count, double seconds)
         double timed =
             fmax((until - timing->spent) / count - timing->overhead, timing->overhead / 2);
         int64_t ops = pace_ops(&timing->pace, timed * g_random_double_range(0.85, 1.15));
-        double started = start_round(timing, all_ops->len, 0);
+        double started = start_round(timing, all_ops->len, ATTEMPT_FIRST);
         double ns_per_op =
             run_stretch(timing, pace_work(&timing->pace, pace_young_age(&timing->pace), ops),
                         all_ops->len, SERIES_NS, SERIES_STEADY_NS);
@@ -148,71 +153,109 @@ static void run_rounds(Timing *timing, guint count, double seconds)
     }
 }
 
-/* Whether any row that still plays, the baseline apart, meets `test`. */
-static bool any_player(const Timing *timing, bool (*test)(const Observations *, size_t),
-                       size_t round)
+typedef bool (*RowTest)(const Observations *seen, guint round);
+
+static bool player_meets(const Timing *timing, guint index, RowTest test, guint round)
 {
-    const Subjects *subjects = timing->engine.subjects;
-    for (guint i = 1; i < subjects->len && timing->spent < timing->goal->most_seconds; i++) {
-        Observations seen = rows_observed(subjects->at[i]->row, subjects->at[0]->row);
-        if (subject_plays(subjects->at[i]) && seen.rounds.count > 1 && test(&seen, round))
+    Subject *const *subjects = timing->engine.subjects->at;
+    Observations seen = rows_observed(subjects[index]->row, subjects[0]->row);
+    return subject_plays(subjects[index]) && seen.rounds.count > MAX(1, round) &&
+           test(&seen, round);
+}
+
+/* The baseline apart, and only while there is time left. */
+static bool any_player(const Timing *timing, RowTest test, guint round)
+{
+    for (guint i = 1; i < timing->engine.subjects->len; i++)
+        if (timing->spent < timing->goal->most_seconds && player_meets(timing, i, test, round))
             return true;
-    }
     return false;
 }
 
-static bool needs_retry(const Observations *seen, size_t round)
+static bool is_slow(const Observations *seen, guint round)
 {
-    bool was_retried = round < seen->retries.count && seen->retries.variant[round] > 0;
-    return !was_retried && round_is_slow(seen, round);
+    g_autofree Oddity *odd = odd_rounds(seen);
+    return odd[round].is_slow;
 }
 
-static bool needs_old_round(const Observations *seen, size_t unused)
+static bool needs_retry(const Observations *seen, guint round)
+{
+    bool was_retried = round < seen->retries.count && seen->retries.variant[round] > 0;
+    return !was_retried && is_slow(seen, round);
+}
+
+static bool needs_old_round(const Observations *seen, guint unused)
 {
     (void)unused;
     return hold_against_alone(seen) == ALONE_IN_DOUBT;
 }
 
-static bool rests_on_old_rounds(const Observations *seen, size_t unused)
+static bool rests_on_old_rounds(const Observations *seen, guint unused)
 {
     (void)unused;
     return hold_against_alone(seen) == ALONE_DIFFERS;
 }
 
-/* Only the rows in doubt, and the baseline, play in a further old round. */
-static void settle_old_rounds(Timing *timing)
+static void run_retry(Timing *timing, guint round)
+{
+    double started = start_round(timing, round, ATTEMPT_RETRY);
+    Work work = pace_work(&timing->pace, pace_young_age(&timing->pace),
+                          (int64_t)doubles(timing->comparison->ops)[round]);
+    run_stretch(timing, work, round, SERIES_RETRY_NS, SERIES_RETRY_NS);
+    end_round(timing, started);
+}
+
+/* Only the baseline and the rows that meet `test` play. */
+static void run_among(Timing *timing, RowTest test, void (*run)(Timing *, guint), guint round)
 {
     const Subjects *subjects = timing->engine.subjects;
     g_autofree bool *sat_out = g_new0(bool, subjects->len);
-    while (any_player(timing, needs_old_round, 0)) {
-        for (guint i = 1; i < subjects->len; i++) {
-            Observations seen = rows_observed(subjects->at[i]->row, subjects->at[0]->row);
-            sat_out[i] = subjects->at[i]->sits_out;
-            subjects->at[i]->sits_out |= !needs_old_round(&seen, 0);
-        }
-        run_old_round(timing);
-        for (guint i = 1; i < subjects->len; i++)
-            subjects->at[i]->sits_out = sat_out[i];
+    for (guint i = 1; i < subjects->len; i++) {
+        sat_out[i] = subjects->at[i]->sits_out;
+        subjects->at[i]->sits_out = !player_meets(timing, i, test, round);
+    }
+    run(timing, round);
+    for (guint i = 1; i < subjects->len; i++)
+        subjects->at[i]->sits_out = sat_out[i];
+}
+
+/* Rounds come back to their layouts, so a freak would weigh as much in the sums however long they
+ * went on. */
+static void retire_freaks(const Timing *timing)
+{
+    const Subjects *subjects = timing->engine.subjects;
+    for (guint i = 1; i < subjects->len; i++) {
+        Observations seen = rows_observed(subjects->at[i]->row, subjects->at[0]->row);
+        g_autofree Oddity *odd = seen.rounds.count > 1 ? odd_rounds(&seen) : NULL;
+        for (guint round = 0; odd && round < seen.rounds.count; round++)
+            subjects->at[odd[round].gap > 0 ? i : 0]
+                ->is_retired[round % (guint)timing->engine.layouts] |= odd[round].is_freak;
     }
 }
 
 static void look_into_oddities(Timing *timing)
 {
-    GArray *all_ops = timing->comparison->ops;
-    for (guint round = 0; round < all_ops->len; round++) {
-        if (any_player(timing, needs_retry, round)) {
-            double started = start_round(timing, round, 2);
-            Work work = pace_work(&timing->pace, pace_young_age(&timing->pace),
-                                  (int64_t)doubles(all_ops)[round]);
-            run_stretch(timing, work, round, SERIES_RETRY_NS, SERIES_RETRY_NS);
-            end_round(timing, started);
-        }
-    }
-    settle_old_rounds(timing);
+    for (guint round = 0; round < timing->comparison->ops->len; round++)
+        if (any_player(timing, needs_retry, round))
+            run_among(timing, is_slow, run_retry, round);
+    retire_freaks(timing);
+    while (any_player(timing, needs_old_round, 0))
+        run_among(timing, needs_old_round, run_old_round, 0);
 }
 
-static bool is_settled(const Goal *goal, Estimate estimate, bool had_full_time)
+/* A pause that only one side has shown may be the machine's, or the first sign of a rare cost. */
+static bool has_outrun_pauses(const Timing *timing, guint index)
 {
+    double own = timing->engine.subjects->at[index]->longest_pause_ns;
+    double baselines = timing->engine.subjects->at[0]->longest_pause_ns;
+    return fmax(own, baselines) < 2 * fmin(own, baselines) ||
+           TIME_PER_PAUSE * fmax(own, baselines) <= 1e9 * timing->spent;
+}
+
+static bool is_settled(const Timing *timing, guint index, bool had_full_time)
+{
+    const Goal *goal = timing->goal;
+    Estimate estimate = row_estimate(timing->comparison, index);
     double half_width = estimate_half_width(estimate);
     double difference = fabs(estimate.log_ratio);
     if (half_width > goal->precision || gate_finding(goal->gate, estimate) == GATE_UNDECIDED)
@@ -220,7 +263,12 @@ static bool is_settled(const Goal *goal, Estimate estimate, bool had_full_time)
     if (!had_full_time)
         return difference > PLAIN_DIFFERENCE &&
                half_width < fmin(PLAIN_SHARE * difference, PLAIN_HALF_WIDTH);
-    return estimate_verdict(estimate) != VERDICT_UNCLEAR || !(half_width > FUTILE_HALF_WIDTH);
+    Verdict verdict = estimate_verdict(estimate);
+    if (verdict == VERDICT_SAME)
+        return has_outrun_pauses(timing, index);
+    /* Sums that disagree are not on the line, and more rounds may well bring them round. */
+    return verdict != VERDICT_UNCLEAR ||
+           !(half_width > FUTILE_HALF_WIDTH || fabs(estimate.set_aside) > NEGLIGIBLE);
 }
 
 /* Lets the rows that are settled sit out, and returns whether any is left. A row that sits out
@@ -234,8 +282,7 @@ static bool review(Timing *timing, bool had_full_time)
         Subject *subject = subjects->at[i];
         if (subject_plays(subject)) {
             subject->row->looks += had_full_time;
-            subject->sits_out =
-                is_settled(timing->goal, row_estimate(timing->comparison, i), had_full_time);
+            subject->sits_out = is_settled(timing, i, had_full_time);
         }
         goes_on |= subject_plays(subject);
     }
@@ -253,7 +300,7 @@ void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape,
                      {subjects, layouts, g_random_int()},
                      {shape, goal->seconds, shape.run_ns}};
     if (shape.takes_turns)
-        run_old_round(&timing);
+        run_old_round(&timing, 0);
     if (shape.takes_turns && shape.run_ns > 0)
         run_program_pilot(&timing);
     double rounds = shape.run_ns > 0 ? 1e9 * goal->seconds / shape.run_ns
@@ -273,7 +320,7 @@ void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape,
             seconds /= 2;
             for (double until = timing.spent + seconds;
                  timing.spent < until && engine_players(&timing.engine);)
-                run_old_round(&timing);
+                run_old_round(&timing, 0);
         }
         run_rounds(&timing, (guint)ceil((early + later) * seconds / goal->seconds), seconds);
     }
