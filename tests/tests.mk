@@ -17,7 +17,7 @@ build/tests/crew: TEST_FLAGS := -DCORE_THREADS=1 -DPOLICY_POOL=0
 build/tests/crew: SANITIZE := -O1 -g -fsanitize=thread
 build/tests/statistics: $(addprefix bench/driver/analysis/,statistics.c corrections.c)
 build/tests/engine: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c) \
-	$(addprefix bench/driver/,run/timing.c measure/engine.c measure/pace.c store/results.c plan/spec.c)
+	$(addprefix bench/driver/,run/timing.c run/rounds.c measure/engine.c measure/pace.c store/results.c plan/spec.c)
 build/tests/answers: $(wildcard bench/driver/analysis/*.c bench/driver/common/*.c bench/driver/plan/*.c bench/driver/trace/*.c) \
 	$(addprefix bench/driver/report/,answer.c differences.c notes.c shape.c) \
 	bench/driver/store/results.c bench/worker/workloads/parameters.c

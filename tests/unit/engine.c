@@ -16,6 +16,8 @@ typedef struct {
     int64_t stall_every_ops;
     int64_t stall_after_ops;
     double stall_every_ns;  /* by the clock */
+    double stall_chance;    /* of each op */
+    int slow_layout_every;  /* those of such numbers run a quarter more slowly */
     double unlucky_share;   /* of its processes, which run ten times as slowly */
     int slow_layout_plus_1; /* runs three times as slowly */
 } Costs;
@@ -55,6 +57,8 @@ static void start(Subject *subject, int layout, uint64_t seed)
     fake->slowness = exp(gsl_ran_gaussian(generator, machine.layout_luck)) *
                      (gsl_rng_uniform(generator) < fake->costs.unlucky_share ? 10 : 1) *
                      (layout + 1 == fake->costs.slow_layout_plus_1 ? 3 : 1);
+    if (fake->costs.slow_layout_every && layout / 2 % fake->costs.slow_layout_every == 1)
+        fake->slowness *= 1.25;
     fake->age_ops = 0;
     fake->due_ns = machine.now_ns + fake->costs.stall_every_ns;
     g_array_append_val(fake->layouts, layout);
@@ -78,6 +82,10 @@ static Sample advance(Fake *fake, int64_t ops)
     fake->due_ns = fmax(fake->due_ns, machine.now_ns);
     for (; costs->stall_every_ns > 0 && fake->due_ns < machine.now_ns + steady; stalls++)
         fake->due_ns += costs->stall_every_ns;
+    if (costs->stall_chance > 0)
+        stalls += gsl_ran_poisson(generator, costs->stall_chance * (double)ops);
+    if (stalls)
+        fake->subject.longest_pause_ns = costs->stall_ns;
     double ns = steady * (1 + gsl_ran_exponential(generator, machine.interrupt_share)) +
                 (double)stalls * costs->stall_ns;
     machine.now_ns += ns;
@@ -131,6 +139,7 @@ static Subjects *fakes_new(Comparison *comparison, guint count, Costs costs)
 }
 
 static const struct Machine NOISY = {.layout_luck = 0.015, .interrupt_share = 0.02};
+static const struct Machine QUIET = {.layout_luck = 0.001};
 
 typedef struct {
     Estimate estimate;
@@ -272,12 +281,36 @@ TEST(a_layout_that_is_slow_again_is_set_aside_and_said_to_be)
     }
 }
 
+TEST(a_few_slow_layouts_give_way_to_others_so_that_the_sums_come_to_agree)
+{
+    Outcome outcome = measure(QUIET, 2, (Costs){.slow_layout_every = 15}, plain(0.2));
+    assert_int_equal(outcome.verdict, VERDICT_SAME);
+    assert_true(outcome.seconds > 0.3);
+}
+
+TEST(many_slow_layouts_are_a_cost)
+{
+    Outcome outcome = measure(QUIET, 2, (Costs){.slow_layout_every = 6}, plain(0.2));
+    assert_int_not_equal(outcome.verdict, VERDICT_SAME);
+    assert_true(estimate_interval(outcome.estimate, 0.95).high > 1 + 0.25 / 6);
+}
+
+TEST(a_stall_that_comes_seven_times_a_second_at_random_is_not_called_same)
+{
+    enum { TRIALS = 200 };
+    const Costs rare = {.stall_ns = 4e6, .stall_chance = OP_NS / 140e6};
+    int misses = 0;
+    for (int trial = 0; trial < TRIALS; trial++)
+        misses += measure(QUIET, 2, rare, plain(1)).verdict == VERDICT_SAME;
+    assert_in_range(misses, 0, TRIALS / 50);
+}
+
 TEST(a_plain_difference_takes_less_than_its_time_and_sameness_all_of_it)
 {
     assert_true(measure(NOISY, 2, (Costs){.extra = 0.5}, plain(1)).seconds < 0.7);
-    Outcome same = measure((struct Machine){.layout_luck = 0.001}, 2, (Costs){0}, plain(1));
+    Outcome same = measure(QUIET, 2, (Costs){0}, plain(1));
     assert_int_equal(same.verdict, VERDICT_SAME);
-    assert_near(same.seconds, 1, 0.05);
+    assert_in_range(100 * same.seconds, 95, 210);
 }
 
 TEST(precision_is_reached_or_its_bound_is)
@@ -329,6 +362,9 @@ int main(void)
         cmocka_unit_test(slow_turns_seldom_set_off_a_search_in_old_processes),
         cmocka_unit_test(a_cost_that_few_processes_have_is_not_set_aside),
         cmocka_unit_test(a_layout_that_is_slow_again_is_set_aside_and_said_to_be),
+        cmocka_unit_test(a_few_slow_layouts_give_way_to_others_so_that_the_sums_come_to_agree),
+        cmocka_unit_test(many_slow_layouts_are_a_cost),
+        cmocka_unit_test(a_stall_that_comes_seven_times_a_second_at_random_is_not_called_same),
         cmocka_unit_test(a_plain_difference_takes_less_than_its_time_and_sameness_all_of_it),
         cmocka_unit_test(precision_is_reached_or_its_bound_is),
         cmocka_unit_test(looking_again_and_again_gives_no_more_false_verdicts),

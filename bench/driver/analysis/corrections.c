@@ -65,8 +65,10 @@ Oddity *odd_rounds(const Observations *seen)
     size_t freaks[2] = {0};
     for (size_t round = 0; round < count; round++) {
         double gap = log_ratio_at(seen->steady, round) - usual.log_ratio;
-        double again = log_ratio_at(seen->retries, round) - usual.log_ratio;
-        odd[round] = (Oddity){gap, fabs(gap) > limit, fabs(gap) > limit && again / gap > 0.5};
+        double retry = log_ratio_at(seen->retries, round) - usual.log_ratio;
+        double last_time = round < layouts_of(seen) ? NAN : odd[round - layouts_of(seen)].gap;
+        bool is_far = fabs(gap) > limit;
+        odd[round] = (Oddity){gap, is_far, is_far && fmax(retry / gap, last_time / gap) > 0.5};
         freaks[gap > 0] += odd[round].is_freak;
         /* If any part was as usual, it was the machine, and not the process or its layout. */
         for (size_t part = round * ROUND_PARTS; part < (round + 1) * ROUND_PARTS; part++)

@@ -32,7 +32,7 @@ static bool run(const Command *command, char **words, GError **error)
                     "Multiply the variants, or the workloads, by a key's values"),
         is_verify ? programs : workloads,
         TEXT_OPTION("time", &options.time, "SECONDS",
-                    "Measuring time for each row (0.2); up to 8 times that while it is unclear"),
+                    "Measuring time for each row (0.2); up to 16 times that while it is unclear"),
         TEXT_OPTION(
             "precision", &options.precision, "PERCENT",
             "Go on until each interval reaches no further each way, up to 100 times --time"),
