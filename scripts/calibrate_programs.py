@@ -105,7 +105,7 @@ def planted_cost(size: Size, folder: str) -> None:
     plain = {"LD_PRELOAD": compiled(folder, "planted_cost", "-shared", "-fPIC")}
     found, slower, ratios = 0, 0, []
     for name, command in in_rotation(size.repeats):
-        # An unclear row gets up to 8 times --time, and the trials come on top.
+        # An unclear row gets up to 16 times --time, and the trials come on top.
         row, wall = verify(command, SECONDS_A_SIDE / 10, plain, plain | {"PLANTED_PERCENT": "1"})
         found += float(row["ratio_low"]) > 1 and wall <= 2 * SECONDS_A_SIDE
         slower += row["verdict"] == "slower"

@@ -9,7 +9,7 @@ const char *const verdict_names[] = {"baseline", "faster", "slower", "same", "un
 
 static const double TRIMMED_SHARE = 0.2;
 static const double FALSE_VERDICTS = 0.01;
-enum { MOST_LOOKS = 8 }; /* as the time doubles from one to the next */
+enum { MOST_LOOKS = 8 }; /* as the steps between them grow */
 
 Estimate no_estimate(void)
 {

@@ -10,13 +10,14 @@ enum { FEWEST_LAYOUTS = 30, LAYOUTS_PER_SECOND = 10 };
 
 /* How many times --time a row may take. */
 static const double FOR_A_VERDICT = 16, FOR_THE_GATE = 20, FOR_PRECISION = 100;
+static const double STEP_GROWTH = 1.5;
 
 /* A row is plainly different if it is this far from 1, and known this well. */
 static const double PLAIN_DIFFERENCE = 0.05, PLAIN_SHARE = 0.1, PLAIN_HALF_WIDTH = 0.025;
 /* One that is known this well and still has no verdict sits on the line between two. */
 static const double FUTILE_HALF_WIDTH = 0.0015;
-/* What `same` needs on the clock: this share of --time, and this many times a lone pause. */
-static const double TIMED_SHARE = 0.5, TIMED_PER_PAUSE = 500;
+/* What `same` needs on the clock: this share of --time, and this many times the longest pause. */
+static const double TIMED_SHARE = 0.5, TIMED_PER_PAUSE = 400;
 
 Goal goal_new(double seconds, double precision, double gate_percent, uint64_t seed)
 {
@@ -120,15 +121,14 @@ static void settle_old_rounds(Timing *timing)
     }
 }
 
-/* A rare stall must be met to be seen, and starting processes meets none. A pause that only one
- * side has shown may be the machine's, or the first of many; only far more time can tell. */
-static bool could_have_met_stalls(const Timing *timing, guint index)
+/* A rare stall must be met to be seen, and starting processes meets none. One long pause may be the
+ * machine's, or the first of many; only far more time can tell. */
+static bool has_timed_enough(const Timing *timing, guint index)
 {
-    double own = timing->engine.subjects->at[index]->longest_pause_ns;
-    double baselines = timing->engine.subjects->at[0]->longest_pause_ns;
-    double lone_ns = fmax(own, baselines) > 2 * fmin(own, baselines) ? fmax(own, baselines) : 0;
+    Subject *const *subjects = timing->engine.subjects->at;
+    double pause_ns = fmax(subjects[index]->longest_pause_ns, subjects[0]->longest_pause_ns);
     return timing->timed >=
-           fmax(TIMED_SHARE * timing->goal->seconds, TIMED_PER_PAUSE * lone_ns / 1e9);
+           fmax(TIMED_SHARE * timing->goal->seconds, TIMED_PER_PAUSE * pause_ns / 1e9);
 }
 
 static bool is_settled(const Timing *timing, guint index, bool had_full_time)
@@ -144,7 +144,7 @@ static bool is_settled(const Timing *timing, guint index, bool had_full_time)
                half_width < fmin(PLAIN_SHARE * difference, PLAIN_HALF_WIDTH);
     Verdict verdict = estimate_verdict(estimate);
     if (verdict == VERDICT_SAME)
-        return could_have_met_stalls(timing, index);
+        return has_timed_enough(timing, index);
     /* Sums that disagree are not on the line, and more rounds may well bring them round. */
     return verdict != VERDICT_UNCLEAR ||
            !(half_width > FUTILE_HALF_WIDTH || fabs(estimate.set_aside) > NEGLIGIBLE);
@@ -193,9 +193,9 @@ void measure_time(Comparison *comparison, const Subjects *subjects, Shape shape,
     if (review(&timing, false) || row_at(comparison, 0)->failure)
         run_rounds(&timing, later, left * later / (early + later));
 
-    /* Doubling keeps the looks few. */
+    /* Growing steps keep the looks few. */
     for (double more = left; review(&timing, true) && timing.spent + left / 2 < goal->most_seconds;
-         more *= 2) {
+         more *= STEP_GROWTH) {
         double seconds = fmin(fmax(more, goal->seconds), goal->most_seconds - timing.spent);
         g_autofree bool *rest_on_old_rounds = players_found(&timing, ALONE_DIFFERS);
         if (rest_on_old_rounds) {
