@@ -18,7 +18,8 @@ typedef struct {
     double stall_every_ns;  /* by the clock */
     double stall_chance;    /* of each op */
     int slow_layout_every;  /* those of such numbers run a quarter more slowly */
-    double unlucky_share;   /* of its processes, which run ten times as slowly */
+    double unlucky_share;   /* of its processes */
+    double unlucky_extra;   /* on every op of those, as a share */
     int slow_layout_plus_1; /* runs three times as slowly */
 } Costs;
 
@@ -54,9 +55,10 @@ static void start(Subject *subject, int layout, uint64_t seed)
 {
     Fake *fake = (Fake *)subject;
     machine.now_ns += 2e6;
-    fake->slowness = exp(gsl_ran_gaussian(generator, machine.layout_luck)) *
-                     (gsl_rng_uniform(generator) < fake->costs.unlucky_share ? 10 : 1) *
-                     (layout + 1 == fake->costs.slow_layout_plus_1 ? 3 : 1);
+    fake->slowness =
+        exp(gsl_ran_gaussian(generator, machine.layout_luck)) *
+        (1 + (gsl_rng_uniform(generator) < fake->costs.unlucky_share) * fake->costs.unlucky_extra) *
+        (layout + 1 == fake->costs.slow_layout_plus_1 ? 3 : 1);
     if (fake->costs.slow_layout_every && layout / 2 % fake->costs.slow_layout_every == 1)
         fake->slowness *= 1.25;
     fake->age_ops = 0;
@@ -266,8 +268,19 @@ TEST(slow_turns_seldom_set_off_a_search_in_old_processes)
 TEST(a_cost_that_few_processes_have_is_not_set_aside)
 {
     for (int trial = 0; trial < 10; trial++)
-        assert_int_not_equal(measure(NOISY, 2, (Costs){.unlucky_share = 0.06}, plain(1)).verdict,
-                             VERDICT_SAME);
+        assert_int_not_equal(
+            measure(NOISY, 2, (Costs){.unlucky_share = 0.06, .unlucky_extra = 9}, plain(1)).verdict,
+            VERDICT_SAME);
+}
+
+TEST(processes_that_are_slow_twice_by_chance_are_not_taken_for_freak_layouts)
+{
+    enum { TRIALS = 20 };
+    const Costs often = {.unlucky_share = 0.17, .unlucky_extra = 0.2};
+    double set_aside = 0;
+    for (int trial = 0; trial < TRIALS; trial++)
+        set_aside += measure(QUIET, 2, often, plain(1)).estimate.set_aside / TRIALS;
+    assert_near(set_aside, 0, 0.002);
 }
 
 TEST(a_layout_that_is_slow_again_is_set_aside_and_said_to_be)
@@ -361,6 +374,7 @@ int main(void)
         cmocka_unit_test(a_turn_in_which_the_machine_slowed_down_is_left_out),
         cmocka_unit_test(slow_turns_seldom_set_off_a_search_in_old_processes),
         cmocka_unit_test(a_cost_that_few_processes_have_is_not_set_aside),
+        cmocka_unit_test(processes_that_are_slow_twice_by_chance_are_not_taken_for_freak_layouts),
         cmocka_unit_test(a_layout_that_is_slow_again_is_set_aside_and_said_to_be),
         cmocka_unit_test(a_few_slow_layouts_give_way_to_others_so_that_the_sums_come_to_agree),
         cmocka_unit_test(many_slow_layouts_are_a_cost),

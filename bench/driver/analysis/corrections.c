@@ -56,27 +56,37 @@ static Fit fit_matched(const Observations *seen)
     return fit_trimmed((PairedSamples){matched, seen->steady.baseline, count});
 }
 
+/* Where many rounds are about as slow, one may be so twice by chance. */
+static bool is_rare(const Oddity *odd, size_t count, double gap, double limit)
+{
+    size_t alike = 0;
+    for (size_t round = 0; round < count; round++)
+        alike += fabs(odd[round].gap) > limit && odd[round].gap / gap > 0.5;
+    return alike <= MAX(1U, count / ROUNDS_PER_FREAK);
+}
+
 Oddity *odd_rounds(const Observations *seen)
 {
     size_t count = seen->rounds.count;
     Oddity *odd = g_new0(Oddity, count);
     g_auto(Fit) usual = fit_steady(seen);
     double limit = fmax(SLOW_ROUND, SLOW_SCATTERS * gsl_stats_sd(usual.influences, 1, count));
-    size_t freaks[2] = {0};
+    for (size_t round = 0; round < count; round++)
+        odd[round].gap = log_ratio_at(seen->steady, round) - usual.log_ratio;
     for (size_t round = 0; round < count; round++) {
-        double gap = log_ratio_at(seen->steady, round) - usual.log_ratio;
-        double retry = log_ratio_at(seen->retries, round) - usual.log_ratio;
-        double last_time = round < layouts_of(seen) ? NAN : odd[round - layouts_of(seen)].gap;
-        bool is_far = fabs(gap) > limit;
-        odd[round] = (Oddity){gap, is_far, is_far && fmax(retry / gap, last_time / gap) > 0.5};
-        freaks[gap > 0] += odd[round].is_freak;
+        double gap = odd[round].gap;
+        if (!(fabs(gap) > limit))
+            continue;
         /* If any part was as usual, it was the machine, and not the process or its layout. */
+        odd[round].is_slow = true;
         for (size_t part = round * ROUND_PARTS; part < (round + 1) * ROUND_PARTS; part++)
             odd[round].is_slow &=
                 !((log_ratio_at(seen->parts, part) - usual.log_ratio) / gap < 0.5);
+        double again = log_ratio_at(seen->retries, round) - usual.log_ratio;
+        if (isnan(again) && round >= layouts_of(seen))
+            again = odd[round - layouts_of(seen)].gap;
+        odd[round].is_freak = again / gap > 0.5 && is_rare(odd, count, gap, limit);
     }
-    for (size_t round = 0; round < count; round++)
-        odd[round].is_freak &= freaks[odd[round].gap > 0] <= MAX(1U, count / ROUNDS_PER_FREAK);
     return odd;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     double gap;   /* of a round's log ratio from the usual one; below 0 if the baseline was slow */
     bool is_slow; /* one side took far longer than usual, all through the round */
     /* About one layout in thirty runs a given tight loop a tenth slower, or worse. That is the
-     * linker's doing if another process on it is slow too, and the side has few such layouts. */
+     * linker's doing if another process on it is slow too, and the side has few such rounds. */
     bool is_freak;
 } Oddity;
 
