@@ -20,6 +20,7 @@ typedef enum {
     REQUEST_POPULATE,
     REQUEST_ADVANCE, /* off the clock */
     REQUEST_TURN,    /* on the clock, in `second` pieces, after `third` ops off it */
+    REQUEST_AGE,     /* as a turn, but before any, and only to find its longest pause */
     REQUEST_TOTALS,  /* of the turns since it was last asked */
     REQUEST_CHECKSUM,
     REQUEST_COUNTS, /* over one cycle, after another to warm up */

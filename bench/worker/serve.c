@@ -30,6 +30,7 @@ static bool next_turn(void)
         case REQUEST_TRIM: malloc_trim(0); break;
         case REQUEST_POPULATE: stage_populate(); break;
         case REQUEST_ADVANCE: stage_advance(request.first); break;
+        case REQUEST_AGE: stopwatch_age(request, &reply); break;
         case REQUEST_CHECKSUM: /* cut to what a double holds exactly */
             reply_add(&reply, "checksum=%" PRIu64, stage_census(true).checksum % 1000000000000037);
             break;

@@ -84,6 +84,12 @@ static void prepare_lap(void *ops)
     lap->before = usage_now();
 }
 
+static void prepare_laps(Request request)
+{
+    pieces = request.second;
+    crew_run(prepare_lap, &request.first);
+}
+
 void stopwatch_prepare(Request request)
 {
     /* The crew is still asleep, so the clocks of its threads can be read one after another. */
@@ -92,8 +98,7 @@ void stopwatch_prepare(Request request)
     stage_advance(request.third);
     totals.untimed_ops += request.third;
     totals.ops += request.first;
-    pieces = request.second;
-    crew_run(prepare_lap, &request.first);
+    prepare_laps(request);
 }
 
 /* The pieces' times show where it was held up. The first is short for another reason: a loop
@@ -198,6 +203,12 @@ static double crew_charge(Reply *reply, ShimTime time, double cpu_ns, double *st
     return slowest_ns;
 }
 
+static void forget_turns(void)
+{
+    totals = (struct Totals){0};
+    memset(laps, 0, (size_t)crew_size() * sizeof *laps);
+}
+
 void stopwatch_totals(Reply *reply, ShimTime time)
 {
     /* Other threads work for the ops that were off the clock too. */
@@ -215,8 +226,15 @@ void stopwatch_totals(Reply *reply, ShimTime time)
     reply_add_metric(reply, "page_faults_per_op", totals.usage.faults, totals.ops);
     reply_add_metric(reply, "kernel_time_share", totals.usage.all_ticks - totals.usage.user_ticks,
                      totals.usage.all_ticks);
-    totals = (struct Totals){0};
-    memset(laps, 0, (size_t)crew_size() * sizeof *laps);
+    forget_turns();
+}
+
+void stopwatch_age(Request request, Reply *reply)
+{
+    prepare_laps(request);
+    stopwatch_run();
+    stopwatch_note(reply);
+    forget_turns();
 }
 
 typedef struct {

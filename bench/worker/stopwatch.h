@@ -14,6 +14,10 @@ void stopwatch_note(Reply *reply);
 /* Reports on the turns so far, and starts again. */
 void stopwatch_totals(Reply *reply, ShimTime time);
 
+/* All three steps, before any turn, and then forgotten. Asking for totals instead would start
+ * Google Benchmark again, whose blocks can pin the top of the heap and halve a workload's time. */
+void stopwatch_age(Request turn, Reply *reply);
+
 /* The longest op in each of PAUSE_BINS equal stretches. */
 void stopwatch_pauses(int64_t ops, float *longest_ns);
 

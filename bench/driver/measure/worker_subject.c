@@ -61,6 +61,7 @@ static void keep_if_among_longest(Pause *pauses, Pause pause)
 static void take_turn(WorkerSubject *self, const Work *work, Request request)
 {
     process_send(self->process, request);
+    request.kind = REQUEST_TURN; /* when it is run again */
     request.third += self->age_ops;
     self->age_ops = request.third + request.first;
     double pause_ns = reply_number(self->process, "pause_ns");
@@ -70,16 +71,12 @@ static void take_turn(WorkerSubject *self, const Work *work, Request request)
 }
 
 /* Returns the last of the ops, which are to lead into the first turn so that it is warm. An old
- * process ages for long enough to meet a rare pause, so it does so in turns that are thrown away.
- */
+ * process ages for long enough to meet a rare pause, so it is watched meanwhile. */
 static int64_t age(WorkerSubject *self, const Work *work, Request turn)
 {
     int64_t left = work->age_ops;
-    if (work->is_alone) {
-        for (; left >= 2 * turn.first && !self->process->failure; left -= turn.first)
-            take_turn(self, work, turn);
-        process_ask(self->process, REQUEST_TOTALS, 0);
-    }
+    for (; work->is_alone && left >= 2 * turn.first && !self->process->failure; left -= turn.first)
+        take_turn(self, work, (Request){REQUEST_AGE, turn.first, turn.second});
     int64_t early_ops = MAX(0, left - turn.first);
     process_ask(self->process, REQUEST_ADVANCE, early_ops);
     self->age_ops += early_ops;
