@@ -68,7 +68,7 @@ static void retry_slow_rounds(Timing *timing)
 {
     g_autoptr(GPtrArray) oddities = find_oddities(timing);
     GArray *retries = row_at(timing->comparison, 0)->series[SERIES_RETRY_NS];
-    g_autofree bool *was_slow = g_new(bool, oddities->len);
+    g_autofree bool *was_slow = g_new0(bool, timing->engine.subjects->len);
     for (guint round = 0; round < timing->comparison->ops->len && has_time_left(timing); round++) {
         bool any = false;
         for (guint i = 1; i < oddities->len; i++) {
