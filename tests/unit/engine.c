@@ -17,10 +17,10 @@ typedef struct {
     int64_t stall_after_ops;
     double stall_every_ns;  /* by the clock */
     double stall_chance;    /* of each op */
-    int slow_layout_every;  /* those of such numbers run a quarter more slowly */
     double unlucky_share;   /* of its processes */
     double unlucky_extra;   /* on every op of those, as a share */
     int slow_layout_plus_1; /* runs three times as slowly */
+    int slow_layout_every;  /* those of such numbers run a quarter more slowly */
 } Costs;
 
 typedef struct {
