@@ -2,10 +2,10 @@
  * logarithms of ratios. */
 #pragma once
 
+#include "store/results.h"
+
 #include <glib.h>
 #include <stdbool.h>
-
-enum { MOST_LAYOUTS = 400 };
 
 /* A difference that does not count. */
 #define NEGLIGIBLE 0.01

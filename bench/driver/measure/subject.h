@@ -2,7 +2,6 @@
  * knows no more of workers and programs than this. */
 #pragma once
 
-#include "analysis/statistics.h"
 #include "common/limits.h"
 #include "store/results.h"
 

@@ -6,6 +6,8 @@
 /* A round's turns are kept in up to this many parts. */
 enum { ROUND_PARTS = 8 };
 
+enum { MOST_LAYOUTS = 400 };
+
 /* A row's arrays of doubles. Times are in nanoseconds an op. */
 typedef enum {
     /* By round. A row that was stopped early has the first so many. */
