@@ -323,7 +323,7 @@ TEST(a_plain_difference_takes_less_than_its_time_and_sameness_all_of_it)
     assert_true(measure(NOISY, 2, (Costs){.extra = 0.5}, plain(1)).seconds < 0.7);
     Outcome same = measure(QUIET, 2, (Costs){0}, plain(1));
     assert_int_equal(same.verdict, VERDICT_SAME);
-    assert_in_range(100 * same.seconds, 95, 210);
+    assert_near(same.seconds, 2, 0.05); /* after one, under half of it has been on the clock */
 }
 
 TEST(precision_is_reached_or_its_bound_is)
